@@ -1,0 +1,1 @@
+//! Incremental analysis: diagnostics and editor features.

@@ -1,0 +1,1 @@
+//! MicroPython's compiler: folding, scopes and bytecode.

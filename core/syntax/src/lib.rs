@@ -1,0 +1,1 @@
+//! MicroPython's lexer, recovering parser and typed syntax tree.

@@ -1,0 +1,1 @@
+//! A MicroPython virtual machine with a board's word size and heap.
