@@ -1,0 +1,46 @@
+//! What the compiler produces: the contents of a `.mpy` file.
+
+use num_bigint::BigInt;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct CompiledModule {
+    /// The names and short strings that instructions refer to. Entry 0 is the source file's name.
+    pub qstrs: Vec<Box<[u8]>>,
+    pub constants: Vec<Constant>,
+    pub root: RawCode,
+}
+
+/// The code of one module, class, function, lambda or comprehension.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct RawCode {
+    pub kind: CodeKind,
+    /// The prelude and the instructions, exactly as in a `.mpy` file.
+    pub bytecode: Vec<u8>,
+    /// What `MakeFunction` and `MakeClosure` index.
+    pub children: Vec<RawCode>,
+}
+
+/// What the board would make of a function. Native and viper functions carry ordinary bytecode too.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum CodeKind {
+    #[default]
+    Bytecode,
+    Native,
+    Viper,
+    /// Inline assembler. Its bytecode holds the name and the parameters, and none of the body.
+    Assembler,
+}
+
+/// An entry of the constant table. A `Str` or an `Int` here may well be short or small.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Constant {
+    None,
+    Bool(bool),
+    Ellipsis,
+    Int(BigInt),
+    Float(f64),
+    Complex(f64, f64),
+    Str(Box<[u8]>),
+    Bytes(Box<[u8]>),
+    Tuple(Vec<Constant>),
+}
