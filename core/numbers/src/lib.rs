@@ -1,8 +1,48 @@
 //! Numbers read, printed and computed as MicroPython does it.
 
-/// The precision of a firmware's `float`. Values travel as `f64`, rounded to this width.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum FloatWidth {
-    Single,
-    Double,
+mod complex;
+mod decimal;
+mod extended;
+mod float;
+mod int;
+mod math;
+mod parse_float;
+mod parse_int;
+mod scan;
+
+pub use complex::Complex;
+pub use float::{FloatWidth, complex_hash, float_hash};
+pub use int::{Int, big_hash, float_to_int, floor_div, floor_mod, round_int};
+pub use math::{BinaryFunction, UnaryFunction, frexp, modf};
+pub use parse_float::{ParseFloatError, parse_complex, parse_float, parse_float_literal};
+pub use parse_int::{ParseIntError, parse_int};
+
+/// The result of an operation that may leave the real numbers.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Number {
+    Float(f64),
+    Complex(Complex),
+}
+
+/// Why an operation has no result. It displays as the firmware's text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum ArithmeticError {
+    /// A `ZeroDivisionError`.
+    #[error("divide by zero")]
+    DivideByZero,
+    /// A `ZeroDivisionError`.
+    #[error("complex divide by zero")]
+    ComplexDivideByZero,
+    /// A `ZeroDivisionError`.
+    #[error("0.0 to a complex power")]
+    ZeroToComplexPower,
+    /// An `OverflowError`.
+    #[error("can't convert inf to int")]
+    InfinityToInt,
+    /// A `ValueError`.
+    #[error("can't convert NaN to int")]
+    NanToInt,
+    /// A `ValueError`.
+    #[error("math domain error")]
+    Domain,
 }

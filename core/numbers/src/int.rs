@@ -1,0 +1,111 @@
+//! Integer division, hashes and rounding, and conversions between integers and floats.
+
+use num_bigint::{BigInt, Sign};
+use num_integer::Integer;
+use num_traits::{CheckedRem, FromPrimitive, PrimInt, Signed, ToPrimitive};
+
+use crate::{ArithmeticError, FloatWidth};
+
+/// An integer of any size. This crate returns `Big` only for what does not fit `Small`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Int {
+    Small(i64),
+    Big(BigInt),
+}
+
+impl From<BigInt> for Int {
+    fn from(value: BigInt) -> Self {
+        value.to_i64().map_or(Self::Big(value), Self::Small)
+    }
+}
+
+impl From<Int> for BigInt {
+    fn from(value: Int) -> Self {
+        match value {
+            Int::Small(small) => small.into(),
+            Int::Big(big) => big,
+        }
+    }
+}
+
+/// `x // y`, or `None` if `y` is zero or the result overflows (`MIN // -1`).
+#[inline]
+pub fn floor_div<T: PrimInt + Signed + Integer>(x: T, y: T) -> Option<T> {
+    x.checked_div(&y).map(|_| Integer::div_floor(&x, &y))
+}
+
+/// `x % y`, which has the sign of `y`, or `None` if `y` is zero.
+#[inline]
+pub fn floor_mod<T: PrimInt + Signed + CheckedRem>(x: T, y: T) -> Option<T> {
+    match x.checked_rem(&y) {
+        Some(rest) if !rest.is_zero() && (rest ^ y).is_negative() => Some(rest + y),
+        Some(rest) => Some(rest),
+        None => (!y.is_zero()).then(T::zero),
+    }
+}
+
+/// Keeps the 31 bits that a small int holds.
+#[inline]
+pub(crate) fn wrap_to_small(word: i32) -> i32 {
+    (word << 1) >> 1
+}
+
+/// `hash(value)` on a 32-bit board, for an integer that is not a small int there.
+#[inline]
+pub fn big_hash(value: &BigInt) -> i32 {
+    let low = value.iter_u32_digits().next().unwrap_or(0).cast_signed();
+    wrap_to_small(if value.sign() == Sign::Minus { low.wrapping_neg() } else { low })
+}
+
+/// `round(value, digits)`: halves go to the even neighbour.
+pub fn round_int(value: &BigInt, digits: i64) -> BigInt {
+    if digits >= 0 {
+        return value.clone();
+    }
+    // Each decimal place is worth over three bits, so a larger unit rounds to zero without being computed.
+    let places = digits.unsigned_abs().min(value.bits() / 3 + 2);
+    let unit = num_traits::Pow::pow(BigInt::from(10), places);
+    let (units, rest) = value.div_mod_floor(&unit);
+    let twice: BigInt = rest << 1;
+    let up = twice > unit || (twice == unit && units.is_odd());
+    (units + u8::from(up)) * unit
+}
+
+/// `int(x)`.
+#[inline]
+pub fn float_to_int(x: f64) -> Result<Int, ArithmeticError> {
+    if x.abs() < i64::MAX as f64 {
+        return Ok(Int::Small(x as i64));
+    }
+    let error = if x.is_nan() { ArithmeticError::NanToInt } else { ArithmeticError::InfinityToInt };
+    BigInt::from_f64(x).map(Int::from).ok_or(error)
+}
+
+impl FloatWidth {
+    /// `float(value)` for a small int.
+    #[inline]
+    pub fn int_to_float(self, value: i64) -> f64 {
+        match self {
+            Self::Single => (value as f32).into(),
+            Self::Double => value as f64,
+        }
+    }
+
+    /// `float(value)` for a big int, infinite if too large. The firmware rounds after each of its
+    /// digits, so the result is not always the nearest float.
+    pub fn big_to_float(self, value: &BigInt) -> f64 {
+        let mut total = 0.0;
+        for word in value.iter_u32_digits().rev() {
+            total = match self {
+                Self::Single => [word >> 16, word & 0xffff]
+                    .into_iter()
+                    .fold(total, |total, half| self.add(total * 65536.0, half.into())),
+                Self::Double => total * 4_294_967_296.0 + f64::from(word),
+            };
+            if total.is_infinite() {
+                break;
+            }
+        }
+        if value.sign() == Sign::Minus { -total } else { total }
+    }
+}
