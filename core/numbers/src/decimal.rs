@@ -21,7 +21,7 @@ fn power_of_five(power: i32) -> f64 {
 }
 
 /// `value * 10^power` in 32 bits: the twos go into the exponent field, where they may wrap, then the fives.
-fn scale_single(value: f32, power: i32) -> f32 {
+pub(crate) fn scale_single(value: f32, power: i32) -> f32 {
     const EXPONENT_FIELD: u32 = 0x7f80_0000;
     let bits = value.to_bits();
     let field = bits.wrapping_add(power.cast_unsigned() << 23) & EXPONENT_FIELD;

@@ -2,20 +2,30 @@
 
 mod complex;
 mod decimal;
+mod digits;
 mod extended;
 mod float;
+mod float_digits;
+mod format_float;
+mod format_int;
 mod int;
 mod math;
+mod pad;
 mod parse_float;
 mod parse_int;
 mod scan;
+mod spec;
 
 pub use complex::Complex;
 pub use float::{FloatWidth, complex_hash, float_hash};
+pub use format_float::{format_float, write_complex, write_float};
+pub use format_int::{format_big, format_int, write_big, write_int};
 pub use int::{Int, big_hash, float_to_int, floor_div, floor_mod, round_int};
 pub use math::{BinaryFunction, UnaryFunction, frexp, modf};
+pub use pad::{TooLong, format_str};
 pub use parse_float::{ParseFloatError, parse_complex, parse_float, parse_float_literal};
 pub use parse_int::{ParseIntError, parse_int};
+pub use spec::{Align, Spec, SpecError, take_count};
 
 /// The result of an operation that may leave the real numbers.
 #[derive(Clone, Copy, Debug, PartialEq)]
