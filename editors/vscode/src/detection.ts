@@ -1,0 +1,114 @@
+/** Tells MicroPython from ordinary Python, which share VS Code's `python` language. */
+
+import { readdir, readFile, stat } from "node:fs/promises";
+import path from "node:path";
+
+/** Left out: `ujson`, `neopixel` and `network`, which ordinary Python projects import too. */
+const BOARD_MODULES = new Set(
+  `machine micropython rp2 pyb esp esp32 framebuf uctypes picozero uasyncio ubinascii ubluetooth ucollections
+   uerrno uhashlib uio umachine umqtt uos urandom ure urequests uselect usocket ustruct usys utime`.split(
+    /\s+/,
+  ),
+);
+const MOST_FILES_READ_PER_FOLDER = 100;
+const LARGEST_FILE_READ = 1 << 20;
+const LONG_STRING_OR_COMMENT = /"""[^]*?"""|'''[^]*?'''|#.*/g;
+/** Indented imports do not count: portable code tries `import utime` and falls back. */
+const TOP_LEVEL_IMPORT = /^\uFEFF?(?:from[ \t]+(\w+)[\w.]*[ \t]+import\b|import[ \t]+([\w., \t]+))/gm;
+
+/** The packages and modules that `source` always imports. */
+export function importedNames(source: string): string[] {
+  const imports = source.replace(LONG_STRING_OR_COMMENT, "").matchAll(TOP_LEVEL_IMPORT);
+  return [...imports].flatMap(([, from, list]) =>
+    (from ?? list ?? "").split(",").flatMap((item) => /\w+/.exec(item) ?? []),
+  );
+}
+
+/** A file's text, or none if it is missing, huge or no ordinary file. */
+async function readText(file: string): Promise<string> {
+  try {
+    const facts = await stat(file);
+    return facts.isFile() && facts.size <= LARGEST_FILE_READ ? await readFile(file, "utf8") : "";
+  } catch {
+    return "";
+  }
+}
+
+/** `folder`, then its parents as far as `top`, or as far as the root. */
+function upwards(folder: string, top?: string): string[] {
+  const parent = path.dirname(folder);
+  const isLast = parent === folder || (top !== undefined && path.relative(top, folder) === "");
+  return isLast ? [folder] : [folder, ...upwards(parent, top)];
+}
+
+async function some<T>(items: T[], holds: (item: T) => Promise<boolean>): Promise<boolean> {
+  for (const item of items) if (await holds(item)) return true;
+  return false;
+}
+
+interface Folder {
+  entries: string[];
+  configured: boolean;
+}
+
+function remembered<T>(compute: (key: string) => Promise<T>): (key: string) => Promise<T> {
+  const answers = new Map<string, Promise<T>>();
+  return (key) => {
+    const answer = answers.get(key) ?? compute(key);
+    answers.set(key, answer);
+    return answer;
+  };
+}
+
+/** Looks at each folder once, so make a new one when files change. */
+export class Detector {
+  private readonly folder = remembered(async (folder): Promise<Folder> => {
+    const entries = await readdir(folder).catch((): string[] => []);
+    const pyproject = await readText(path.join(folder, "pyproject.toml"));
+    return { entries, configured: entries.includes("ferrule.toml") || /^\[tool\.ferrule\b/m.test(pyproject) };
+  });
+
+  private readonly importsIn = remembered(async (folder): Promise<string[]> => {
+    const files = (await this.folder(folder)).entries.filter((name) => name.endsWith(".py"));
+    const sources = files
+      .slice(0, MOST_FILES_READ_PER_FOLDER)
+      .map((name) => readText(path.join(folder, name)));
+    return (await Promise.all(sources)).flatMap(importedNames);
+  });
+
+  /**
+   * Whether a file with this text is MicroPython.
+   *
+   * Its neighbours count only inside a workspace folder: files that share `Downloads` have nothing in common.
+   */
+  async isMicroPython(source: string, file?: string, workspace?: string): Promise<boolean> {
+    const imports = importedNames(source);
+    if (file === undefined) return imports.some((name) => BOARD_MODULES.has(name));
+
+    const home = path.dirname(file);
+    if (await some(upwards(home), async (folder) => (await this.folder(folder)).configured)) return true;
+
+    const project = upwards(home, workspace ?? home);
+    const needsBoard = (names: string[]): Promise<boolean> =>
+      some(names, async (name) => BOARD_MODULES.has(name) && !(await this.definesModule(project, name)));
+    if (await needsBoard(imports)) return true;
+    if (workspace === undefined) return false;
+
+    const related = [
+      ...project.flatMap((folder) => [folder, path.join(folder, "lib")]),
+      ...imports.map((name) => path.join(home, name)),
+    ];
+    return some(related, async (folder) => needsBoard(await this.importsIn(folder)));
+  }
+
+  /** A project's own `machine.py` is no sign of a board. */
+  private definesModule(folders: string[], name: string): Promise<boolean> {
+    return some(folders, async (folder) => {
+      const { entries } = await this.folder(folder);
+      return (
+        entries.includes(`${name}.py`) ||
+        (await this.folder(path.join(folder, name))).entries.includes("__init__.py")
+      );
+    });
+  }
+}

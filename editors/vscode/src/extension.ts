@@ -1,0 +1,76 @@
+import * as vscode from "vscode";
+import { BoardPicker } from "./boardPicker";
+import type { RunEvent } from "./protocol";
+import { hasPythonExtension, offerToTurnOffPythonServer } from "./pythonExtension";
+import { RunStatus } from "./runStatus";
+import { RunTerminal } from "./runTerminal";
+import { enableSetting, isPython, ServedFiles } from "./servedFiles";
+import { Server } from "./server";
+
+let activeServer: Server | undefined;
+
+export function activate(context: vscode.ExtensionContext): void {
+  const served = new ServedFiles();
+  const server = (activeServer = new Server(context, served));
+  const boardPicker = new BoardPicker(server);
+  const status = new RunStatus();
+  const terminal = new RunTerminal({
+    send: (input) => void server.sendRunInput(input),
+    stop: () => void server.stopRun(),
+  });
+
+  function showRunEvent(event: RunEvent): void {
+    terminal.handle(event);
+    status.handle(event);
+  }
+
+  /** Asking for a served file's board is also what starts the server. */
+  async function followActiveFile(): Promise<void> {
+    const document = vscode.window.activeTextEditor?.document;
+    const python = document && isPython(document) ? document.uri : undefined;
+    const file = python && served.has(python) ? python : undefined;
+    // In an ordinary Python project the play button belongs to the Python extension, if there is one.
+    const offersRun = file ?? (python && enableSetting(python) === "auto" && !hasPythonExtension());
+    void vscode.commands.executeCommand("setContext", "ferrule.offersRun", Boolean(offersRun));
+    if (file) void offerToTurnOffPythonServer(context.workspaceState);
+    await boardPicker.showFor(file);
+  }
+
+  /** The editor's title button passes its own file, which may not be the active one. */
+  async function runFile(clicked: unknown): Promise<void> {
+    const document =
+      clicked instanceof vscode.Uri
+        ? await vscode.workspace.openTextDocument(clicked)
+        : vscode.window.activeTextEditor?.document;
+    if (!document || !isPython(document)) {
+      void vscode.window.showErrorMessage("Open a MicroPython file to run it.");
+      return;
+    }
+    served.add(document.uri);
+    await server.run(document.uri);
+  }
+
+  context.subscriptions.push(
+    served,
+    boardPicker,
+    status,
+    terminal,
+    server.onRunEvent(showRunEvent),
+    server.onDidStop(() => {
+      if (status.running)
+        showRunEvent({ kind: "ended", exitCode: null, summary: "Stopped with the server." });
+    }),
+    served.onDidChange(followActiveFile),
+    vscode.window.onDidChangeActiveTextEditor(followActiveFile),
+    vscode.window.registerTerminalLinkProvider(terminal),
+    vscode.commands.registerCommand("ferrule.runCurrentFile", runFile),
+    vscode.commands.registerCommand("ferrule.stopProgram", () => server.stopRun()),
+    vscode.commands.registerCommand("ferrule.selectBoard", () => boardPicker.pick()),
+    vscode.commands.registerCommand("ferrule.restartServer", () => server.restart()),
+  );
+  void followActiveFile();
+}
+
+export async function deactivate(): Promise<void> {
+  await activeServer?.shutDown();
+}

@@ -1,0 +1,40 @@
+/** What Ferrule adds to the Language Server Protocol. `docs/running.md` describes it. */
+
+export const RUN_COMMAND = "ferrule.run";
+export const STOP_COMMAND = "ferrule.stop";
+export const BOARDS_REQUEST = "ferrule/boards";
+export const RUN_EVENT = "ferrule/runEvent";
+export const RUN_INPUT = "ferrule/runInput";
+
+export interface Boards {
+  current: string;
+  boards: { name: string; title: string }[];
+}
+
+export interface Pin {
+  name: string;
+  high: boolean;
+  changes: number;
+}
+
+export interface RunStarted {
+  kind: "started";
+  uri: string;
+  /** The script's name in tracebacks. */
+  script: string;
+  boardTitle: string;
+  /** The folder on this computer that relative paths in tracebacks start from. */
+  folder: string | null;
+  /** Whether absolute paths in tracebacks are this computer's. If not, `/` is `folder`. */
+  hosted: boolean;
+}
+
+/** A run sends `started` first and `ended` last. Runs never overlap. */
+export type RunEvent =
+  | RunStarted
+  | { kind: "output"; stream: "stdout" | "stderr"; text: string }
+  | { kind: "pins"; pins: Pin[] }
+  | { kind: "reading" }
+  | { kind: "ended"; exitCode: number | null; summary: string };
+
+export type RunInput = { kind: "text"; text: string } | { kind: "end" } | { kind: "interrupt" };

@@ -1,0 +1,3 @@
+import "./detection.test";
+import "./lineEditor.test";
+import "./traceback.test";
