@@ -1,1 +1,43 @@
-fn main() {}
+//! The `ferrule` program: the command line and the language server.
+
+mod cli;
+mod config;
+mod excerpt;
+mod lsp;
+mod position;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::cli::{Cli, Command};
+use crate::config::ConfigError;
+
+/// Stack for a thread that parses or compiles: ample for 200 levels of nesting, in debug builds too.
+/// Only the pages that are touched cost memory.
+const STACK_BYTES: usize = 64 << 20;
+
+/// The exit status of a command that could not do its job.
+const COULD_NOT_RUN: u8 = 2;
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let outcome = match cli.command {
+        Command::Lsp { .. } => lsp::serve(cli.board),
+    };
+    outcome.unwrap_or_else(|error| {
+        report(&error);
+        ExitCode::from(COULD_NOT_RUN)
+    })
+}
+
+/// Tells the user why a command, or a part of it, could not run.
+fn report(error: &anyhow::Error) {
+    let text = match error.downcast_ref::<Box<ConfigError>>() {
+        Some(error) => error.render(),
+        None => excerpt::plain_error(&format!("{error:#}")),
+    };
+    // With stderr closed there is nobody left to tell.
+    let _ = writeln!(anstream::stderr(), "{text}");
+}

@@ -1,1 +1,74 @@
 //! Incremental analysis: diagnostics and editor features.
+//!
+//! [`Analysis`] takes the changes, and a [`Snapshot`] of it answers questions on any thread. Answers are
+//! plain data with byte offsets: this crate knows nothing of LSP, lines or terminals.
+
+mod db;
+mod diagnostic;
+mod paths;
+
+use std::panic::AssertUnwindSafe;
+use std::path::Path;
+
+use ferrule_boards::Board;
+
+use crate::db::Database;
+pub use crate::db::{File, Module};
+pub use crate::diagnostic::{DeviceError, Diagnostic, Severity};
+pub use crate::paths::normalize;
+
+/// Owns the database. A change waits until every [`Snapshot`] has been dropped.
+#[derive(Default)]
+pub struct Analysis {
+    db: Database,
+}
+
+impl Analysis {
+    /// Makes an editor's text stand in for the file at an absolute path, or with none for an untitled buffer.
+    pub fn open(&mut self, path: Option<&Path>, text: String) -> File {
+        self.db.open(path, text)
+    }
+
+    pub fn edit(&mut self, file: File, text: String) {
+        self.db.edit(file, text);
+    }
+
+    /// Goes back to what is on disk.
+    pub fn close(&mut self, file: File) {
+        self.db.close(file);
+    }
+
+    /// Takes in the changes on disk to every file that was read or looked for.
+    pub fn refresh(&mut self) {
+        self.db.refresh();
+    }
+
+    /// A file as a part of the project at `root`. A root has one board: this sets it.
+    pub fn module(&mut self, file: File, root: &Path, board: &'static Board) -> Module {
+        Module { file, project: self.db.project(root, board) }
+    }
+
+    pub fn snapshot(&self) -> Snapshot {
+        Snapshot { db: self.db.clone() }
+    }
+}
+
+/// A change came in before the answer was ready.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Cancelled;
+
+/// A read-only view. Drop it soon, since it holds up the next change.
+pub struct Snapshot {
+    db: Database,
+}
+
+impl Snapshot {
+    /// In the order of the text.
+    pub fn diagnostics(&self, _module: Module) -> Result<Vec<Diagnostic>, Cancelled> {
+        self.ask(|_| Vec::new())
+    }
+
+    fn ask<T>(&self, query: impl FnOnce(&Database) -> T) -> Result<T, Cancelled> {
+        salsa::Cancelled::catch(AssertUnwindSafe(|| query(&self.db))).map_err(|_| Cancelled)
+    }
+}

@@ -1,0 +1,32 @@
+//! The command line's grammar.
+
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::{Parser, Subcommand};
+use ferrule_boards::{BOARDS, Board};
+
+/// Check and run MicroPython programs as the board would.
+#[derive(Debug, Parser)]
+#[command(name = "ferrule", version)]
+pub struct Cli {
+    /// The board to target [default: the project's setting, else pico]
+    #[arg(long, global = true, value_name = "NAME", value_parser = board_parser())]
+    pub board: Option<&'static Board>,
+
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Start the language server, on standard input and output
+    Lsp {
+        /// Some editors always pass this. There is no other transport.
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
+}
+
+fn board_parser() -> impl TypedValueParser<Value = &'static Board> {
+    PossibleValuesParser::new(BOARDS.iter().map(|board| PossibleValue::new(board.name).help(board.title)))
+        .try_map(|name| crate::config::board_named(&name))
+}

@@ -1,0 +1,166 @@
+//! Finds the project that a file belongs to: its root folder and its board.
+//!
+//! A board chosen by `--board` or in the editor beats `ferrule.toml`, which beats `[tool.ferrule]` in a
+//! `pyproject.toml` beside it. The nearest folder with either one is the root.
+
+use std::fmt;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use ferrule_boards::{BOARDS, Board};
+use ropey::Rope;
+use serde::Deserialize;
+use toml::Spanned;
+
+use crate::excerpt::{self, Excerpt, Level};
+use crate::position::{self, Unit};
+
+const OWN_FILE: &str = "ferrule.toml";
+const SHARED_FILE: &str = "pyproject.toml";
+pub const FILE_NAMES: [&str; 2] = [OWN_FILE, SHARED_FILE];
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Project {
+    /// An absolute path.
+    pub root: PathBuf,
+    pub board: &'static Board,
+}
+
+/// The project of a file named on the command line. With no configuration its folder is the root.
+pub fn project_of(file: &Path, chosen: Option<&'static Board>) -> anyhow::Result<Project> {
+    let file = ferrule_analysis::normalize(&std::path::absolute(file)?);
+    let folder = file.parent().unwrap_or(&file);
+    Ok(project_in(folder, folder, chosen)?)
+}
+
+/// The project of the files in an absolute `folder`. With no configuration the root is `default_root`.
+pub fn project_in(
+    folder: &Path,
+    default_root: &Path,
+    chosen: Option<&'static Board>,
+) -> Result<Project, Box<ConfigError>> {
+    let project = |root: &Path, configured: Option<&'static Board>| Project {
+        root: root.to_owned(),
+        board: chosen.or(configured).unwrap_or(BOARDS[0]),
+    };
+    for root in folder.ancestors() {
+        for path in FILE_NAMES.map(|name| root.join(name)).into_iter().filter(|path| path.is_file()) {
+            match read(&path) {
+                Ok(Some(config)) => return Ok(project(root, config.board)),
+                Ok(None) => {}
+                Err(fault) => {
+                    return Err(Box::new(ConfigError { path, fault, fallback: project(root, None) }));
+                }
+            }
+        }
+    }
+    Ok(project(default_root, None))
+}
+
+/// The error lists the boards that there are.
+pub fn board_named(name: &str) -> Result<&'static Board, String> {
+    ferrule_boards::find(name).ok_or_else(|| {
+        let names: Vec<_> = BOARDS.iter().map(|board| board.name).collect();
+        format!("unknown board `{name}`: the boards are {}", names.join(", "))
+    })
+}
+
+struct Config {
+    board: Option<&'static Board>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table of settings")]
+struct Table {
+    board: Option<Spanned<String>>,
+}
+
+#[derive(Deserialize)]
+struct PyProject {
+    tool: Option<Tools>,
+}
+
+#[derive(Deserialize)]
+struct Tools {
+    ferrule: Option<Table>,
+}
+
+/// Gives `None` for a `pyproject.toml` that is only about other tools, even a broken one.
+fn read(path: &Path) -> Result<Option<Config>, Fault> {
+    let shared = path.ends_with(SHARED_FILE);
+    let bytes = std::fs::read(path).map_err(|error| Fault::unplaced(format!("cannot read it: {error}")))?;
+    // Without its zero bytes, UTF-16 shows the word too.
+    if shared && !String::from_utf8_lossy(&bytes).replace('\0', "").contains("ferrule") {
+        return Ok(None);
+    }
+    let text = String::from_utf8(bytes)
+        .ok()
+        .filter(|text| !text.contains('\0'))
+        .ok_or_else(|| Fault::unplaced("it is not UTF-8 text: save it with the encoding UTF-8".into()))?;
+    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+    let fault = |message: &str, span: Option<Range<usize>>| Fault {
+        message: message.to_owned(),
+        place: span.map(|span| (Rope::from_str(&text), span)),
+    };
+
+    let table = if shared {
+        toml::from_str::<PyProject>(&text).map(|project| project.tool.and_then(|tools| tools.ferrule))
+    } else {
+        toml::from_str::<Table>(&text).map(Some)
+    };
+    let Some(table) = table.map_err(|error| fault(error.message(), error.span()))? else { return Ok(None) };
+    let board = table
+        .board
+        .map(|name| board_named(name.get_ref()).map_err(|message| fault(&message, Some(name.span()))));
+    Ok(Some(Config { board: board.transpose()? }))
+}
+
+#[derive(Debug)]
+struct Fault {
+    message: String,
+    place: Option<(Rope, Range<usize>)>,
+}
+
+impl Fault {
+    fn unplaced(message: String) -> Self {
+        Self { message, place: None }
+    }
+}
+
+#[derive(Debug)]
+pub struct ConfigError {
+    path: PathBuf,
+    fault: Fault,
+    /// The project as if the faulty file were empty, for a caller that must go on.
+    pub fallback: Project,
+}
+
+impl ConfigError {
+    /// The error for a terminal, with the line at fault.
+    pub fn render(&self) -> String {
+        let Some((source, range)) = &self.fault.place else { return excerpt::plain_error(&self.to_string()) };
+        Excerpt {
+            level: Level::ERROR,
+            code: None,
+            message: &self.fault.message,
+            path: &self.path.to_string_lossy(),
+            source,
+            range: range.clone(),
+            footers: Vec::new(),
+        }
+        .render()
+    }
+}
+
+impl fmt::Display for ConfigError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.path.display())?;
+        if let Some((source, range)) = &self.fault.place {
+            let place = position::locate(source, range.start, Unit::Char);
+            write!(f, ":{}:{}", place.line + 1, place.column + 1)?;
+        }
+        write!(f, ": {}", self.fault.message)
+    }
+}
+
+impl std::error::Error for ConfigError {}

@@ -1,0 +1,74 @@
+//! Between the analysis's byte offsets and plain data, and the protocol's types.
+
+use std::path::PathBuf;
+
+use ferrule_analysis::{Diagnostic, Severity};
+use lsp_types::{DiagnosticSeverity, NumberOrString, Position, Range, Url};
+use ropey::Rope;
+use text_size::{TextRange, TextSize};
+
+use crate::position::{self, LineColumn, Unit};
+
+/// The file that a URI names, or `None` for an untitled buffer and the like.
+pub fn path(uri: &Url) -> Option<PathBuf> {
+    let path = (uri.scheme() == "file").then(|| uri.to_file_path().ok()).flatten()?;
+    Some(ferrule_analysis::normalize(&path))
+}
+
+/// A text with the unit of columns that the editor agreed to.
+#[derive(Clone)]
+pub struct Text {
+    pub rope: Rope,
+    pub unit: Unit,
+}
+
+impl Text {
+    fn char_index(&self, Position { line, character }: Position) -> usize {
+        let place = LineColumn { line: line as usize, column: character as usize };
+        position::char_index(&self.rope, place, self.unit)
+    }
+
+    pub fn offset(&self, position: Position) -> TextSize {
+        TextSize::new(self.rope.char_to_byte(self.char_index(position)) as u32)
+    }
+
+    pub fn range(&self, range: TextRange) -> Range {
+        let [start, end] = [range.start(), range.end()].map(|offset| {
+            let place = position::locate(&self.rope, offset.into(), self.unit);
+            Position::new(place.line as u32, place.column as u32)
+        });
+        Range { start, end }
+    }
+
+    /// Replaces a range, or with `None` everything.
+    pub fn replace(&mut self, range: Option<Range>, new: &str) {
+        let Some(range) = range else {
+            self.rope = Rope::from_str(new);
+            return;
+        };
+        let (a, b) = (self.char_index(range.start), self.char_index(range.end));
+        self.rope.remove(a.min(b)..a.max(b));
+        self.rope.insert(a.min(b), new);
+    }
+}
+
+pub fn diagnostic(text: &Text, found: &Diagnostic) -> lsp_types::Diagnostic {
+    let severity = match found.severity {
+        Severity::Error => DiagnosticSeverity::ERROR,
+        Severity::Warning => DiagnosticSeverity::WARNING,
+        Severity::Info => DiagnosticSeverity::INFORMATION,
+        Severity::Hint => DiagnosticSeverity::HINT,
+    };
+    let mut message = found.message.clone();
+    if let Some(help) = &found.help {
+        message = format!("{message}\nhelp: {help}");
+    }
+    lsp_types::Diagnostic {
+        range: text.range(found.range),
+        severity: Some(severity),
+        code: Some(NumberOrString::String(found.code.to_owned())),
+        source: Some("ferrule".to_owned()),
+        message,
+        ..Default::default()
+    }
+}

@@ -1,0 +1,43 @@
+//! The language server. Protocol types stop here.
+//!
+//! A message passes from `transport` through `dispatch` to a handler in `backend`, which queues it for the
+//! `workspace` thread. That thread alone changes documents and the database. It hands snapshots to one
+//! thread that answers requests and to the `publisher`, which pushes diagnostics.
+
+mod backend;
+mod convert;
+mod dispatch;
+mod lane;
+mod publisher;
+mod settings;
+mod state;
+mod transport;
+mod workspace;
+
+use std::process::ExitCode;
+
+use ferrule_boards::Board;
+use tower_lsp::LspService;
+
+use self::backend::Backend;
+
+/// Serves one editor until it says `exit` or goes away.
+pub fn serve(board_flag: Option<&'static Board>) -> anyhow::Result<ExitCode> {
+    let level = std::env::var("FERRULE_LOG").ok().and_then(|level| level.parse().ok());
+    tracing_subscriber::fmt()
+        .with_writer(std::io::stderr)
+        .with_max_level(level.unwrap_or(tracing::Level::WARN))
+        .log_internal_errors(false)
+        .init();
+
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let shut_down = runtime.block_on(async {
+        let (service, socket) = LspService::build(|client| Backend::new(client, board_flag))
+            .custom_method(backend::BOARDS_METHOD, Backend::boards)
+            .finish();
+        dispatch::run(service, socket).await
+    });
+    // This drops every task, and waits for no thread.
+    runtime.shutdown_background();
+    Ok(if shut_down { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
