@@ -91,17 +91,14 @@ impl FloatWidth {
         }
     }
 
-    /// `float(value)` for a big int, infinite if too large. The firmware rounds after each of its
-    /// digits, so the result is not always the nearest float.
+    /// `float(value)` for a big int, infinite if too large. The firmware rounds after each 16
+    /// bits, so the result is not always the nearest float.
     pub fn big_to_float(self, value: &BigInt) -> f64 {
         let mut total = 0.0;
         for word in value.iter_u32_digits().rev() {
-            total = match self {
-                Self::Single => [word >> 16, word & 0xffff]
-                    .into_iter()
-                    .fold(total, |total, half| self.add(total * 65536.0, half.into())),
-                Self::Double => total * 4_294_967_296.0 + f64::from(word),
-            };
+            for half in [word >> 16, word & 0xffff] {
+                total = self.add(total * 65536.0, half.into());
+            }
             if total.is_infinite() {
                 break;
             }

@@ -24,7 +24,7 @@ pub use int::{Int, big_hash, float_to_int, floor_div, floor_mod, round_int};
 pub use math::{BinaryFunction, UnaryFunction, frexp, modf};
 pub use pad::{TooLong, format_str};
 pub use parse_float::{ParseFloatError, parse_complex, parse_float, parse_float_literal};
-pub use parse_int::{ParseIntError, parse_int};
+pub use parse_int::{ParseIntError, parse_int, parse_int_argument};
 pub use spec::{Align, Spec, SpecError, take_count};
 
 /// The result of an operation that may leave the real numbers.

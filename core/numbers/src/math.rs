@@ -17,8 +17,8 @@ macro_rules! unary_functions {
             #[inline]
             pub(crate) fn unchecked(self, width: FloatWidth, x: f64) -> f64 {
                 match (self, width) {
-                    $((Self::$variant, FloatWidth::Single) => width.round($single(x as f32).into()),
-                    (Self::$variant, FloatWidth::Double) => $double(x),)*
+                    $((Self::$variant, FloatWidth::Single) => width.round(($single)(x as f32).into()),
+                    (Self::$variant, FloatWidth::Double) => ($double)(x),)*
                 }
             }
         }
@@ -27,7 +27,7 @@ macro_rules! unary_functions {
 
 unary_functions! {
     Acos: libm::acosf, libm::acos;
-    Acosh: libm::acoshf, libm::acosh;
+    Acosh: |x| from_one(x, libm::acoshf), |x| from_one(x, libm::acosh);
     Asin: libm::asinf, libm::asin;
     Asinh: libm::asinhf, libm::asinh;
     Atan: libm::atanf, libm::atan;
@@ -39,16 +39,44 @@ unary_functions! {
     Exp: libm::expf, libm::exp;
     Expm1: libm::expm1f, libm::expm1;
     Fabs: f32::abs, f64::abs;
-    Gamma: libm::tgammaf, libm::tgamma;
+    Gamma: gamma_single, libm::tgamma;
     Lgamma: libm::lgammaf, libm::lgamma;
     Log: libm::logf, libm::log;
-    Log2: libm::log2f, libm::log2;
-    Log10: libm::log10f, libm::log10;
+    Log2: log2_single, libm::log2;
+    Log10: log10_single, libm::log10;
     Sin: libm::sinf, libm::sin;
     Sinh: libm::sinhf, libm::sinh;
     Sqrt: f32::sqrt, f64::sqrt;
     Tan: libm::tanf, libm::tan;
-    Tanh: libm::tanhf, libm::tanh;
+    Tanh: tanh_single, libm::tanh;
+}
+
+/// libm's `acosh` returns a number for some negative arguments.
+fn from_one<T: num_traits::Float>(x: T, function: fn(T) -> T) -> T {
+    if x < T::one() { T::nan() } else { function(x) }
+}
+
+// The boards derive these four from other functions, which costs them accuracy that programs can see.
+
+fn log2_single(x: f32) -> f32 {
+    libm::logf(x) * std::f32::consts::LOG2_E
+}
+
+fn log10_single(x: f32) -> f32 {
+    libm::logf(x) / std::f32::consts::LN_10
+}
+
+fn tanh_single(x: f32) -> f32 {
+    let decay = libm::expm1f(-2.0 * x.abs());
+    (decay / (decay + 2.0)).copysign(x)
+}
+
+fn gamma_single(x: f32) -> f32 {
+    if x == f32::NEG_INFINITY {
+        return f32::NAN;
+    }
+    let (logarithm, sign) = libm::lgammaf_r(x);
+    libm::expf(logarithm).copysign(sign as f32)
 }
 
 impl UnaryFunction {

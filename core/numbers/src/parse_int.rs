@@ -16,7 +16,17 @@ pub enum ParseIntError {
 }
 
 /// Reads an integer in `base`, or in the base that its prefix names if `base` is 0.
+/// Underscores may stand anywhere among the digits, as in a literal.
 pub fn parse_int(text: &[u8], base: i64) -> Result<Int, ParseIntError> {
+    read_int(text, base, None)
+}
+
+/// `int(text, base)` on a 32-bit board, which refuses underscores in what overflows a small int.
+pub fn parse_int_argument(text: &[u8], base: i64) -> Result<Int, ParseIntError> {
+    read_int(text, base, Some(1 << 30))
+}
+
+fn read_int(text: &[u8], base: i64, underscores_below: Option<u64>) -> Result<Int, ParseIntError> {
     if !matches!(base, 0 | 2..=36) {
         return Err(ParseIntError::Base);
     }
@@ -36,7 +46,8 @@ pub fn parse_int(text: &[u8], base: i64) -> Result<Int, ParseIntError> {
         }
         length += 1;
     }
-    if length == 0 || !skip_space(&body[length..]).is_empty() {
+    let too_large = underscores_below.is_some_and(|bound| magnitude.is_none_or(|sum| sum >= bound));
+    if length == 0 || (too_large && body.contains(&b'_')) || !skip_space(&body[length..]).is_empty() {
         let base = if radix == ZEROS_ONLY { 0 } else { radix };
         return Err(ParseIntError::Syntax { base, digits_start: text.len() - body.len() });
     }

@@ -58,7 +58,8 @@ pub enum SpecError {
 
 impl Spec {
     /// Reads what follows the colon of a replacement field. `numeric` says that the value is a
-    /// bool, int or float. Whether `kind` suits the value is for the caller to check.
+    /// bool, int or float. Whether `kind` suits the value is for the caller to check, and a field
+    /// with nothing after its colon prints `str(value)` instead.
     pub fn parse(text: &[u8], numeric: bool) -> Result<Self, SpecError> {
         const ALIGNMENTS: &[u8] = b"<>=^";
         // The firmware reads a C string.
@@ -85,6 +86,8 @@ impl Spec {
             _ if sign_first && !numeric => Err(SpecError::SignFirstOnString),
             _ => {
                 let fill = fill.unwrap_or(if zero { b'0' } else { b' ' });
+                // Grouped zeros fill an empty string even to a width of `0`.
+                let width = width.max(usize::from(zero && fill == b'0' && grouping.is_some()));
                 let align = match align {
                     Some(b'^') => Align::Center,
                     Some(b'<') => Align::Left,
