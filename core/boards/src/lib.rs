@@ -1,9 +1,13 @@
 //! What each board's firmware has, as data.
 
+mod builtins;
+mod modules;
 mod pico;
 mod unix;
 
+pub use builtins::{Builtin, BuiltinKind};
 pub use ferrule_numbers::FloatWidth;
+pub use modules::{Module, ModuleKind};
 pub use pico::PICO;
 pub use unix::UNIX;
 
@@ -39,6 +43,31 @@ pub struct Board {
     pub gpio_count: u8,
     /// Names that `machine.Pin` takes in place of a number.
     pub pin_names: &'static [(&'static str, u8)],
+    /// Sorted by name.
+    pub builtins: &'static [Builtin],
+    module_data: &'static str,
+}
+
+impl Board {
+    pub fn builtin(&self, name: &str) -> Option<&'static Builtin> {
+        self.builtins.binary_search_by_key(&name, |builtin| builtin.name).ok().map(|at| &self.builtins[at])
+    }
+
+    /// The modules in the firmware, sorted by name.
+    pub fn modules(&self) -> impl Iterator<Item = Module> + use<> {
+        modules::parse(self.module_data)
+    }
+
+    /// The firmware's module of a dotted name, or of an old one such as `utime`.
+    pub fn module(&self, name: &str) -> Option<Module> {
+        self.modules().find(|module| module.name == name).or_else(|| {
+            let plain = name.strip_prefix('u')?;
+            let mut module = self.modules().find(|module| module.name == plain)?;
+            let has_old_name = module.kind == ModuleKind::Extensible || plain == "sys";
+            module.kind = ModuleKind::BuiltIn;
+            has_old_name.then_some(module)
+        })
+    }
 }
 
 impl PartialEq for Board {

@@ -17,4 +17,6 @@ pub static PICO: Board = Board {
     constant_modules: &[],
     gpio_count: 30,
     pin_names: &[("LED", 25)],
+    builtins: crate::builtins::EXTRA_FEATURES,
+    module_data: include_str!("../data/pico.txt"),
 };

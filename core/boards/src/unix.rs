@@ -17,4 +17,6 @@ pub static UNIX: Board = Board {
     constant_modules: &[],
     gpio_count: 0,
     pin_names: &[],
+    builtins: crate::builtins::EXTRA_FEATURES,
+    module_data: include_str!("../data/unix.txt"),
 };
