@@ -18,6 +18,8 @@ pub struct Cli {
 
 #[derive(Debug, Subcommand)]
 pub enum Command {
+    /// Find the errors in files and folders, without running them
+    Check(crate::check::Args),
     /// Start the language server, on standard input and output
     Lsp {
         /// Some editors always pass this. There is no other transport.

@@ -1,5 +1,6 @@
 //! The `ferrule` program: the command line and the language server.
 
+mod check;
 mod cli;
 mod config;
 mod excerpt;
@@ -24,6 +25,7 @@ const COULD_NOT_RUN: u8 = 2;
 fn main() -> ExitCode {
     let cli = Cli::parse();
     let outcome = match cli.command {
+        Command::Check(args) => check::run(&args, cli.board),
         Command::Lsp { .. } => lsp::serve(cli.board),
     };
     outcome.unwrap_or_else(|error| {

@@ -7,11 +7,45 @@ use ferrule_boards::Board;
 use rustc_hash::FxHashMap;
 use salsa::{Durability, Setter};
 
-/// A path that was asked about, whether or not there is a file, or an untitled buffer.
+use crate::source::read_source;
+
+/// A path that was asked about, whether or not anything is there, or an untitled buffer.
+///
+/// That a file is missing is an input too: when it appears, whatever looked for it is worked out again.
 #[salsa::input(debug)]
 pub struct File {
-    pub path: Option<PathBuf>,
-    pub contents: Option<String>,
+    pub(crate) path: Option<PathBuf>,
+    pub(crate) contents: Contents,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Contents {
+    Missing,
+    Folder,
+    /// There is a file, but it cannot be read or is too large.
+    Unreadable,
+    Source(Vec<u8>),
+}
+
+impl Contents {
+    fn on_disk(path: &Path) -> Self {
+        match path.metadata() {
+            Ok(metadata) if metadata.is_dir() => Self::Folder,
+            // Opening anything else, such as a pipe, might wait for ever.
+            Ok(metadata) if metadata.is_file() => read_source(path).map_or(Self::Unreadable, Self::Source),
+            _ => Self::Missing,
+        }
+    }
+}
+
+impl File {
+    /// Empty if there is nothing to read.
+    pub(crate) fn source(self, db: &dyn Db) -> &[u8] {
+        match self.contents(db) {
+            Contents::Source(bytes) => bytes,
+            _ => &[],
+        }
+    }
 }
 
 #[salsa::input(debug)]
@@ -29,6 +63,12 @@ pub struct Module {
 }
 
 #[salsa::db]
+pub trait Db: salsa::Database {
+    /// The one input for a normalized path. The disk is read the first time only.
+    fn file_at(&self, path: &Path) -> File;
+}
+
+#[salsa::db]
 #[derive(Clone, Default)]
 pub struct Database {
     storage: salsa::Storage<Self>,
@@ -38,34 +78,77 @@ pub struct Database {
 #[derive(Default)]
 struct Inputs {
     files: FxHashMap<PathBuf, File>,
+    /// How many of the editor's documents stand in for each file. Two URIs can name one path.
+    opened: FxHashMap<File, usize>,
     projects: FxHashMap<PathBuf, Project>,
 }
 
 #[salsa::db]
 impl salsa::Database for Database {}
 
+#[salsa::db]
+impl Db for Database {
+    fn file_at(&self, path: &Path) -> File {
+        let mut inputs = self.inputs();
+        if let Some(&file) = inputs.files.get(path) {
+            return file;
+        }
+        let file = File::new(self, Some(path.to_owned()), Contents::on_disk(path));
+        inputs.files.insert(path.to_owned(), file);
+        file
+    }
+}
+
 impl Database {
     fn inputs(&self) -> MutexGuard<'_, Inputs> {
         self.inputs.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn open(&mut self, path: Option<&Path>, text: String) -> File {
-        let file = File::new(self, path.map(Path::to_owned), Some(text));
-        if let Some(path) = path {
-            self.inputs().files.insert(path.to_owned(), file);
+    pub fn open(&mut self, path: Option<&Path>, source: Vec<u8>) -> File {
+        let mut inputs = self.inputs();
+        let known = path.and_then(|path| inputs.files.get(path).copied());
+        let (file, pending) = match known {
+            Some(file) => (file, Some(source)),
+            None => (File::new(self, path.map(Path::to_owned), Contents::Source(source)), None),
+        };
+        inputs.files.extend(path.map(|path| (path.to_owned(), file)));
+        *inputs.opened.entry(file).or_default() += 1;
+        drop(inputs);
+        if let Some(source) = pending {
+            self.set(file, Contents::Source(source));
         }
         file
     }
 
-    pub fn edit(&mut self, file: File, text: String) {
-        file.set_contents(self).to(Some(text));
-    }
-
     pub fn close(&mut self, file: File) {
-        file.set_contents(self).to(None);
+        let mut inputs = self.inputs();
+        match inputs.opened.remove(&file) {
+            Some(count @ 2..) => drop(inputs.opened.insert(file, count - 1)),
+            _ => {
+                drop(inputs);
+                self.reload(file);
+            }
+        }
     }
 
-    pub fn refresh(&mut self) {}
+    pub fn refresh(&mut self) {
+        let inputs = self.inputs();
+        let closed: Vec<_> =
+            inputs.files.values().copied().filter(|it| !inputs.opened.contains_key(it)).collect();
+        drop(inputs);
+        closed.into_iter().for_each(|file| self.reload(file));
+    }
+
+    fn reload(&mut self, file: File) {
+        self.set(file, file.path(self).as_deref().map_or(Contents::Missing, Contents::on_disk));
+    }
+
+    /// Compares first, because salsa takes any write for a change.
+    pub fn set(&mut self, file: File, contents: Contents) {
+        if *file.contents(self) != contents {
+            file.set_contents(self).to(contents);
+        }
+    }
 
     pub fn project(&mut self, root: &Path, board: &'static Board) -> Project {
         let project = *self.inputs().projects.entry(root.to_owned()).or_insert_with(|| {

@@ -25,6 +25,16 @@ pub struct Diagnostic {
     pub device: Option<DeviceError>,
 }
 
+impl Diagnostic {
+    /// The message and the help, for places that show one line.
+    pub fn summary(&self) -> String {
+        match &self.help {
+            Some(help) => format!("{}; {help}", self.message),
+            None => self.message.clone(),
+        }
+    }
+}
+
 /// What the board itself would print.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct DeviceError {

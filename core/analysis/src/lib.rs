@@ -6,16 +6,18 @@
 mod db;
 mod diagnostic;
 mod paths;
+mod source;
 
 use std::panic::AssertUnwindSafe;
 use std::path::Path;
 
 use ferrule_boards::Board;
 
-use crate::db::Database;
+use crate::db::{Contents, Database};
 pub use crate::db::{File, Module};
 pub use crate::diagnostic::{DeviceError, Diagnostic, Severity};
 pub use crate::paths::normalize;
+pub use crate::source::{displayable, read_source};
 
 /// Owns the database. A change waits until every [`Snapshot`] has been dropped.
 #[derive(Default)]
@@ -25,12 +27,12 @@ pub struct Analysis {
 
 impl Analysis {
     /// Makes an editor's text stand in for the file at an absolute path, or with none for an untitled buffer.
-    pub fn open(&mut self, path: Option<&Path>, text: String) -> File {
-        self.db.open(path, text)
+    pub fn open(&mut self, path: Option<&Path>, source: Vec<u8>) -> File {
+        self.db.open(path, source)
     }
 
-    pub fn edit(&mut self, file: File, text: String) {
-        self.db.edit(file, text);
+    pub fn edit(&mut self, file: File, source: Vec<u8>) {
+        self.db.set(file, Contents::Source(source));
     }
 
     /// Goes back to what is on disk.
@@ -66,6 +68,11 @@ impl Snapshot {
     /// In the order of the text.
     pub fn diagnostics(&self, _module: Module) -> Result<Vec<Diagnostic>, Cancelled> {
         self.ask(|_| Vec::new())
+    }
+
+    /// The text that offsets refer to. See [`displayable`].
+    pub fn text(&self, file: File) -> String {
+        displayable(file.source(&self.db))
     }
 
     fn ask<T>(&self, query: impl FnOnce(&Database) -> T) -> Result<T, Cancelled> {

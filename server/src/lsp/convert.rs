@@ -59,16 +59,12 @@ pub fn diagnostic(text: &Text, found: &Diagnostic) -> lsp_types::Diagnostic {
         Severity::Info => DiagnosticSeverity::INFORMATION,
         Severity::Hint => DiagnosticSeverity::HINT,
     };
-    let mut message = found.message.clone();
-    if let Some(help) = &found.help {
-        message = format!("{message}\nhelp: {help}");
-    }
     lsp_types::Diagnostic {
         range: text.range(found.range),
         severity: Some(severity),
         code: Some(NumberOrString::String(found.code.to_owned())),
         source: Some("ferrule".to_owned()),
-        message,
+        message: found.summary(),
         ..Default::default()
     }
 }

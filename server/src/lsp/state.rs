@@ -99,7 +99,7 @@ impl State {
         let path = convert::path(&uri);
         let project = self.project_at(path.as_deref());
         let rope = Rope::from_str(&text);
-        let file = self.analysis.open(path.as_deref(), text);
+        let file = self.analysis.open(path.as_deref(), text.into_bytes());
         let module = self.analysis.module(file, &project.root, project.board);
         let view = View { uri, path, version, text: Text { rope, unit: self.unit }, project, module };
         let document = Document { view, unsaved: false, added: Vec::new(), need: Need::Publish };
@@ -116,7 +116,7 @@ impl State {
             view.text.replace(change.range, &change.text);
         }
         view.version = version;
-        self.analysis.edit(view.module.file, String::from(&view.text.rope));
+        self.analysis.edit(view.module.file, String::from(&view.text.rope).into_bytes());
         // Editors also send a change with no content, when only the "modified" mark changes.
         if !changes.is_empty() {
             document.unsaved = true;

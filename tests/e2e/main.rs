@@ -1,0 +1,10 @@
+//! End-to-end tests: the built `ferrule`, driven as a shell or an editor drives it.
+//!
+//! They are one program because linking is slow.
+
+mod check;
+mod configuration;
+mod lsp_documents;
+mod lsp_features;
+mod lsp_protocol;
+mod support;
