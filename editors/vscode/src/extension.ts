@@ -60,6 +60,7 @@ export function activate(context: vscode.ExtensionContext): void {
       if (status.running)
         showRunEvent({ kind: "ended", exitCode: null, summary: "Stopped with the server." });
     }),
+    server.onDidReconfigure(followActiveFile),
     served.onDidChange(followActiveFile),
     vscode.window.onDidChangeActiveTextEditor(followActiveFile),
     vscode.window.registerTerminalLinkProvider(terminal),

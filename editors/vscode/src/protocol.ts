@@ -12,6 +12,7 @@ export interface Boards {
 }
 
 export interface Pin {
+  gpio: number;
   name: string;
   high: boolean;
   changes: number;
@@ -24,7 +25,7 @@ export interface RunStarted {
   script: string;
   boardTitle: string;
   /** The folder on this computer that relative paths in tracebacks start from. */
-  folder: string | null;
+  folder: string;
   /** Whether absolute paths in tracebacks are this computer's. If not, `/` is `folder`. */
   hosted: boolean;
 }

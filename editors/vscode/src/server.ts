@@ -42,6 +42,9 @@ export class Server {
   readonly onRunEvent = this.runEvents.event;
   private readonly stops = new vscode.EventEmitter<void>();
   readonly onDidStop = this.stops.event;
+  private readonly reconfigurations = new vscode.EventEmitter<void>();
+  /** The server has been told of new settings or files, so a file's board may have changed. */
+  readonly onDidReconfigure = this.reconfigurations.event;
   private readonly log = vscode.window.createOutputChannel("Ferrule", { log: true });
   /** The server's diagnostics for every file, kept for when a file turns out to be MicroPython. */
   private readonly diagnostics = new Map<string, vscode.Diagnostic[]>();
@@ -133,6 +136,12 @@ export class Server {
         const uri = (params as { textDocument?: { uri: string } } | undefined)?.textDocument?.uri;
         const isServed = uri === undefined || (await this.served.willHave(vscode.Uri.parse(uri)));
         return isServed ? send(type, params, token) : (null as never);
+      },
+      sendNotification: async (type, send, params) => {
+        await send(type, params);
+        const method = typeof type === "string" ? type : type.method;
+        if (method === "initialized" || method.startsWith("workspace/didChange"))
+          this.reconfigurations.fire();
       },
       // The code lens calls the server's command directly.
       executeCommand: async (command, args, send): Promise<unknown> =>

@@ -17,7 +17,7 @@ export function findFrame(text: string): FrameMention | undefined {
 
 /** Where a file that a traceback names is on this computer. Code from `exec` is in none. */
 export function hostPath(run: RunStarted, file: string, path: PlatformPath): string | undefined {
-  if (run.folder === null || file.startsWith("<")) return undefined;
+  if (file.startsWith("<")) return undefined;
   if (run.hosted) return path.resolve(run.folder, file);
   return path.join(run.folder, path.posix.resolve("/", file));
 }

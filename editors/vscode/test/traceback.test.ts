@@ -4,7 +4,7 @@ import { test } from "node:test";
 import type { RunStarted } from "../src/protocol";
 import { findFrame, hostPath } from "../src/traceback";
 
-function runIn(folder: string | null, hosted = false): RunStarted {
+function runIn(folder: string, hosted = false): RunStarted {
   return { kind: "started", uri: "untitled:a", script: "main.py", boardTitle: "", folder, hosted };
 }
 
@@ -32,5 +32,4 @@ test("a hosted board's paths are this computer's", () => {
 
 test("code that is in no file has no path", () => {
   assert.equal(hostPath(runIn("/project"), "<string>", posix), undefined);
-  assert.equal(hostPath(runIn(null), "led.py", posix), undefined);
 });

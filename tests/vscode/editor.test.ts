@@ -1,0 +1,184 @@
+/** What a person does in VS Code. Each test leaves a screenshot in `target/vscode/`. */
+
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { readFile, writeFile } from "node:fs/promises";
+import path from "node:path";
+import { after, before, test } from "node:test";
+import { eventually, REPOSITORY, type Window, Workbench } from "./workbench";
+
+const RUN = "Ferrule: Run Current File";
+const GREETER = `from machine import Pin
+
+def greet(name):
+    print("Hello,", name)
+
+`;
+const BLINKER = `import time
+from machine import Pin
+
+led = Pin("LED", Pin.OUT)
+print("blinking")
+while True:
+    led.toggle()
+    time.sleep(0.4)
+`;
+
+let workbench: Workbench;
+before(async () => (workbench = await Workbench.start()));
+after(() => workbench.close());
+
+function inProject(
+  title: string,
+  files: Record<string, string>,
+  steps: (window: Window) => Promise<void>,
+): void {
+  test(title, async () => {
+    const window = await workbench.openProject(title, files);
+    try {
+      await steps(window);
+    } finally {
+      await window.page.screenshot({ path: path.join(REPOSITORY, "target/vscode", `${title}.png`) });
+      await window.page.close();
+    }
+  });
+}
+
+inProject("fix an error, save, run and answer", { "main.py": GREETER }, async (window) => {
+  const { keyboard } = window.page;
+  await window.open("main.py");
+  await window.append('greet(input("Name? ")');
+  await window.command("Problems: Focus on Problems View");
+  await window.expect(window.problems, /\(.*\[Ln 6, Col 6\]/);
+  await window.page.locator(".squiggly-error").first().waitFor();
+
+  await window.append(")\n");
+  await keyboard.press("Control+s");
+  await window.expectErrorCount(0);
+  await eventually(async () => {
+    const saved = await readFile(path.join(window.folder, "main.py"), "utf8");
+    assert.equal(saved, `${GREETER}greet(input("Name? "))\n`);
+  });
+
+  await window.command("Explorer: Focus on Outline View");
+  await window.expect(window.page.locator(".outline-tree .monaco-list-row"), "greet");
+
+  await window.command(RUN);
+  await window.expect(window.terminalRows, "Name?");
+  await keyboard.type("Adx");
+  await keyboard.press("Backspace");
+  await keyboard.type("a\n");
+  await window.expect(window.terminalRows, "Name? Ada\nHello, Ada\nFinished");
+});
+
+inProject("watch the LED, interrupt and stop", { "blink.py": BLINKER, "flood.py": "" }, async (window) => {
+  const { keyboard } = window.page;
+  await window.open("blink.py");
+  await window.page.locator(`.editor-actions [aria-label^="Run Current File"]`).click();
+  await window.expect(window.terminalRows, "blinking");
+  const pins = window.status("ferrule.ferrule.pins");
+  await window.expect(pins, "LED");
+  for (const lamp of ["filled", "outline", "filled"])
+    await pins.locator(`.codicon-circle-large-${lamp}`).waitFor();
+  await keyboard.press("Control+c");
+  await window.expect(window.terminalRows, /File "blink.py", line \d, in <module>\nKeyboardInterrupt/);
+  await pins.waitFor({ state: "hidden" });
+
+  await window.open("flood.py");
+  await window.append('while True: print("never saved")');
+  await keyboard.press("Control+Alt+r");
+  await window.expect(window.terminalRows, "never saved\nnever saved");
+  await window.status("ferrule.ferrule.stop").click();
+  await window.expect(window.terminalRows, "Stopped");
+});
+
+const FAILING = {
+  "main.py": "import machine\nimport sensor\nsensor.read()\n",
+  "lib/sensor.py": "\ndef read():\n    return 1 // 0\n",
+};
+
+inProject("follow a traceback", FAILING, async (window) => {
+  await window.open("main.py");
+  await window.page.locator(".codelens-decoration a", { hasText: "Run" }).click();
+  await window.expect(window.terminalRows, "ZeroDivisionError");
+  await window.followLink('File "/lib/sensor.py", line 3', "sensor.py");
+  await window.expect(window.status("status.editor.selection"), "Ln 3,");
+  await window.followLink('File "main.py", line 3', "main.py");
+  await window.expect(window.status("status.editor.selection"), "Ln 3,");
+  await window.command("Problems: Focus on Problems View");
+  await window.expect(window.problems, /ZeroDivisionError.*\[Ln 3,/);
+  await window.append("#");
+  await window.expectErrorCount(0);
+});
+
+inProject("pick a board", { "main.py": "import sys, micropython\nprint(sys.platform)\n" }, async (window) => {
+  const board = window.status("ferrule.ferrule.board");
+  await window.open("main.py");
+  await window.expect(board, "Raspberry Pi Pico");
+  await board.click();
+  await eventually(() => window.choose("MicroPython's desktop port"));
+  await window.expect(board, "desktop port");
+  await window.command(RUN);
+  await window.expect(window.terminalRows, "linux\nFinished");
+
+  await board.click();
+  await eventually(() => window.choose("Use the project's board"));
+  await window.expect(board, "Raspberry Pi Pico");
+  await writeFile(path.join(window.folder, "ferrule.toml"), 'board = "unix"\n');
+  await window.expect(board, "desktop port");
+});
+
+const MIXED = { "board/main.py": "import machine\nbreak\n", "host/plot.py": "import numpy\nbreak\n" };
+
+inProject("leave ordinary Python alone", MIXED, async (window) => {
+  // The server sees these in order, so it has judged the first once it reports on the second.
+  await window.open("host/plot.py");
+  await window.open("board/main.py");
+  await window.expectErrorCount(1);
+  await window.open("host/plot.py");
+  await window.status("ferrule.ferrule.board").waitFor({ state: "hidden" });
+  await window.expectErrorCount(1);
+
+  await window.append("import utime");
+  await window.expectErrorCount(2);
+  await window.status("ferrule.ferrule.board").waitFor();
+});
+
+const MORSE = readFileSync(path.join(REPOSITORY, "examples/morse.py"), "utf8");
+
+// Its screenshot is `docs/images/vscode.png`.
+inProject("morse", { "morse.py": MORSE.replace('"Sent", message', '"Sent", mesage') }, async (window) => {
+  const { page } = window;
+  await window.open("morse.py");
+  await window.command("Explorer: Focus on Outline View");
+  await window.expect(page.locator(".outline-tree .monaco-list-row"), /Beacon[^]*flash/);
+  await window.append("");
+  await window.command(RUN);
+  await window.expect(window.terminalRows, "Message:");
+  await eventually(async () => {
+    const terminal = page.locator(".terminal-wrapper.active");
+    const problemsTab = page.locator(".panel .composite-bar .action-item", { hasText: "Problems" });
+    await problemsTab.dragTo(terminal, { targetPosition: { x: 50, y: 60 }, steps: 10, timeout: 5000 });
+    await window.problems.first().waitFor({ timeout: 5000 });
+  });
+  await window.expect(window.problems, "mesage");
+  await page.locator(".terminal-wrapper.active").click();
+  await page.keyboard.type("sos from a simulated pico\n");
+  await window.expect(window.terminalRows, "S ...\nO ---\nS ...");
+  await window.status("ferrule.ferrule.pins").locator(".codicon-circle-large-filled").waitFor();
+});
+
+test("in Restricted Mode, check but do not run", async (context) => {
+  const wary = await Workbench.start({ trustEverything: false });
+  context.after(() => wary.close());
+  const settings = JSON.stringify({ "ferrule.serverPath": "not-to-be-used" });
+  const window = await wary.openProject("download", {
+    "main.py": `${GREETER}gret()`,
+    ".vscode/settings.json": settings,
+  });
+  await window.open("main.py");
+  await window.expectErrorCount(1);
+  await window.page.locator(".codelens-decoration a", { hasText: "Run" }).click();
+  await window.expect(window.page.locator(".notification-list-item-message"), "only in a trusted workspace");
+  assert.equal(await window.terminalRows.count(), 0);
+});
