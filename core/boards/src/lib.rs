@@ -31,6 +31,8 @@ pub struct Board {
     pub hosted: bool,
     pub float: FloatWidth,
     pub heap_bytes: u32,
+    /// The C stack that the firmware lets programs use, which limits recursion.
+    pub stack_bytes: u32,
     /// Bytes kept of a string's hash, which decides the order of dicts and sets.
     pub string_hash_bytes: u8,
     pub error_texts: ErrorTexts,

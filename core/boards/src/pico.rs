@@ -10,6 +10,7 @@ pub static PICO: Board = Board {
     hosted: false,
     float: FloatWidth::Single,
     heap_bytes: 233_728,
+    stack_bytes: 7_936,
     string_hash_bytes: 1,
     error_texts: ErrorTexts::Normal,
     template_strings: false,

@@ -10,6 +10,7 @@ pub static UNIX: Board = Board {
     hosted: true,
     float: FloatWidth::Double,
     heap_bytes: 64 << 20,
+    stack_bytes: 256 << 10,
     string_hash_bytes: 2,
     error_texts: ErrorTexts::Detailed,
     template_strings: false,

@@ -1,1 +1,132 @@
-//! A MicroPython virtual machine with a board's word size and heap.
+//! A MicroPython virtual machine with a board's word size, floats and heap. [`run`] is the way in.
+
+include!(concat!(env!("OUT_DIR"), "/names.rs"));
+
+#[macro_use]
+mod code;
+mod clock;
+mod heap;
+mod import;
+mod interpreter;
+mod modules;
+mod native;
+mod objects;
+mod protocol;
+mod qstr;
+mod types;
+mod value;
+mod vm;
+
+use std::ops::RangeInclusive;
+use std::time::Duration;
+
+use ferrule_boards::Board;
+use ferrule_compiler::{CompileError, Mode};
+use ferrule_machine::{Host, Stream};
+
+use crate::protocol::Style;
+use crate::value::{Raised, Value};
+use crate::vm::Vm;
+
+/// The stack that a thread needs for [`run`]. Built-ins that call back into Python nest on it.
+pub const STACK_BYTES: usize = 256 << 20;
+
+/// The sizes that a heap may have.
+pub const HEAP_LIMITS: RangeInclusive<u32> = 4 << 10..=192 << 20;
+
+#[derive(Clone, Debug)]
+pub struct RunOptions {
+    pub board: &'static Board,
+    /// The script's name in tracebacks.
+    pub script_name: String,
+    pub argv: Vec<String>,
+    /// `sys.path`, in the board's own paths.
+    pub search_path: Vec<String>,
+    /// Within [`HEAP_LIMITS`].
+    pub heap_bytes: u32,
+    /// Sleeps take no real time.
+    pub fast: bool,
+    /// Ends the run after this much of the board's time.
+    pub time_limit: Option<Duration>,
+    /// Collects garbage before every allocation, to find values that the VM forgot to keep alive.
+    pub collect_always: bool,
+}
+
+/// How a run ended. By then the board's traceback, if there is one, has gone to the host's stderr.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    /// The script ended, or its time was up.
+    Finished,
+    /// By `sys.exit`.
+    Exited(i32),
+    Raised(Uncaught),
+    NotCompiled(CompileError),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Uncaught {
+    /// The outermost first.
+    pub frames: Vec<TracebackEntry>,
+    /// The last line of the traceback.
+    pub message: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TracebackEntry {
+    pub file: String,
+    pub line: u32,
+    /// Empty for the place of a syntax error.
+    pub function: String,
+}
+
+/// Runs a script on a freshly started board.
+pub fn run(options: &RunOptions, source: &[u8], host: Box<dyn Host>) -> Outcome {
+    let mut vm = Vm::new(options, host);
+    let result =
+        vm.boot(options).and_then(|()| match vm.try_compile(source, &options.script_name, Mode::File) {
+            Ok(module) => {
+                let started = vm.scoped(|vm| vm.begin_module(module, vm.locals, vm.locals));
+                vm.heap.drop_temporaries(0);
+                vm.finish(started).map(|_| Outcome::Finished)
+            }
+            Err(error) => {
+                let raised = vm.compile_exception(&error, &options.script_name);
+                vm.report(raised);
+                Ok(Outcome::NotCompiled(error))
+            }
+        });
+    result.unwrap_or_else(|raised| vm.report(raised))
+}
+
+impl Vm {
+    /// Does what the board does with an exception that nothing caught.
+    fn report(&mut self, raised: Raised) -> Outcome {
+        if raised == Raised::HALT {
+            return Outcome::Finished;
+        }
+        let exception = self.keep(raised.0);
+        self.heap.change_policy(|policy| policy.locks = 0);
+        let mut out = Vec::new();
+        // An exception whose own `__str__` fails is reported as far as it goes.
+        let outcome = if self.is_instance(exception, types::SYSTEM_EXIT) {
+            match self.exception_value(exception) {
+                Value::NONE => Outcome::Exited(0),
+                code if let Ok(code) = self.to_wrapped_int(code) => Outcome::Exited(code & 0xff),
+                message => {
+                    _ = self.print(&mut out, message, Style::Str);
+                    out.push(b'\n');
+                    Outcome::Exited(1)
+                }
+            }
+        } else {
+            let frames = self.print_traceback_frames(&mut out, exception);
+            let start = out.len();
+            _ = self.print_exception_summary(&mut out, exception);
+            let message = String::from_utf8_lossy(&out[start..]).into_owned();
+            out.push(b'\n');
+            Outcome::Raised(Uncaught { frames, message })
+        };
+        self.host.write(Stream::Stderr, &out);
+        outcome
+    }
+}

@@ -1,0 +1,50 @@
+//! A board's time. It is simulated, so that a run is the same on any computer, unless the board is hosted.
+
+use std::time::Duration;
+
+use crate::Host;
+
+#[derive(Clone, Debug)]
+pub struct Clock {
+    /// All the time that has passed on a simulated board, or the sleeps that a hosted one skipped.
+    simulated: Duration,
+    /// On a hosted board, the host's time when the run began.
+    host_start: Option<Duration>,
+    skips_sleeps: bool,
+    limit: Option<Duration>,
+}
+
+impl Clock {
+    /// Sleeps take no real time if `fast`, or if the run has a `limit`.
+    pub fn new(host_start: Option<Duration>, fast: bool, limit: Option<Duration>) -> Self {
+        Self { simulated: Duration::ZERO, host_start, skips_sleeps: fast || limit.is_some(), limit }
+    }
+
+    /// Counts the time that instructions would take on the board.
+    pub fn compute(&mut self, duration: Duration) {
+        if self.host_start.is_none() {
+            self.simulated = self.simulated.saturating_add(duration);
+        }
+    }
+
+    /// The time since the run began, where instructions are `ahead` of, or `behind`, what was counted.
+    pub fn now(&self, host: &mut dyn Host, ahead: Duration, behind: Duration) -> Duration {
+        match self.host_start {
+            Some(start) => self.simulated.saturating_add(host.now().saturating_sub(start)),
+            None => self.simulated.saturating_add(ahead).saturating_sub(behind),
+        }
+    }
+
+    pub fn is_over(&self, host: &mut dyn Host) -> bool {
+        self.limit.is_some_and(|limit| self.now(host, Duration::ZERO, Duration::ZERO) >= limit)
+    }
+
+    /// Ends early if Ctrl-C is pressed.
+    pub fn sleep(&mut self, host: &mut dyn Host, duration: Duration) {
+        if self.skips_sleeps {
+            self.simulated = self.simulated.saturating_add(duration);
+        } else {
+            self.compute(host.sleep(duration).min(duration));
+        }
+    }
+}

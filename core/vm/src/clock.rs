@@ -1,0 +1,84 @@
+//! The budget: one counter that instructions use up, at what they cost on a Pico. When it runs out,
+//! simulated time moves on and the VM looks for Ctrl-C and for the end of the run.
+//!
+//! Each op knows the cost of all the code before it, so only jumps and returns touch the counter:
+//! a jump back pays for the stretch that it repeats, and a jump forward is refunded what it skips.
+
+use std::time::Duration;
+
+use ferrule_compiler::bytecode::Instruction;
+
+use crate::types;
+use crate::value::{Raised, Res};
+use crate::vm::Vm;
+
+const NANOS_PER_UNIT: u64 = 50;
+/// Five simulated milliseconds, which pass in microseconds.
+const SLICE: i32 = 100_000;
+
+pub(crate) const ALLOCATION_COST: i32 = 98;
+pub(crate) const FRAME_COST: i32 = 49;
+const BUILT_IN_STEP_COST: i32 = 20;
+
+pub(crate) fn cost(instruction: Instruction) -> i32 {
+    use Instruction as I;
+    match instruction {
+        I::CallFunction(_) | I::CallMethod(_) | I::CallFunctionVarKw(_) | I::CallMethodVarKw(_) => 46,
+        I::LoadMethod(_) | I::LoadSuperMethod(_) | I::StoreAttr(_) => 40,
+        I::LoadAttr(_) | I::LoadSubscr | I::StoreSubscr | I::ForIter(_) => 30,
+        I::LoadGlobal(_) | I::LoadName(_) | I::StoreGlobal(_) | I::StoreName(_) => 20,
+        I::Binary(_) | I::Unary(_) => 17,
+        _ => 5,
+    }
+}
+
+fn duration_of(units: i64) -> Duration {
+    Duration::from_nanos(units.max(0) as u64 * NANOS_PER_UNIT)
+}
+
+impl Vm {
+    /// Renews the budget. Raises if the run is to stop or was interrupted.
+    #[cold]
+    pub(crate) fn poll(&mut self) -> Res<()> {
+        let spent = i64::from(SLICE) - i64::from(self.budget);
+        if spent > 0 {
+            self.machine.clock.compute(duration_of(spent));
+            self.budget = SLICE;
+        }
+        if self.machine.clock.is_over(self.host.as_mut()) {
+            return Err(Raised::HALT);
+        }
+        if self.host.take_interrupt() {
+            return Err(self.bare_error(types::KEYBOARD_INTERRUPT));
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub(crate) fn charge(&mut self, cost: i32) -> Res<()> {
+        self.budget = self.budget.saturating_sub(cost);
+        if self.budget < 0 { self.poll() } else { Ok(()) }
+    }
+
+    /// For each turn of a built-in's loop that can be long, so that Ctrl-C reaches it.
+    #[inline(always)]
+    pub(crate) fn tick(&mut self) -> Res<()> {
+        self.charge(BUILT_IN_STEP_COST)
+    }
+
+    pub(crate) fn start_budget(&mut self) {
+        self.budget = SLICE;
+    }
+
+    /// The board's time since the run began.
+    pub(crate) fn uptime(&mut self) -> Duration {
+        let uncounted = i64::from(SLICE) - i64::from(self.budget) + self.frames.unpaid_cost();
+        let [ahead, behind] = [uncounted, -uncounted].map(duration_of);
+        self.machine.clock.now(self.host.as_mut(), ahead, behind)
+    }
+
+    pub(crate) fn sleep(&mut self, duration: Duration) -> Res<()> {
+        self.machine.clock.sleep(self.host.as_mut(), duration);
+        self.poll()
+    }
+}

@@ -1,0 +1,196 @@
+//! Compiling source for the board, and loading what was compiled.
+
+use std::rc::Rc;
+
+use ferrule_compiler::bytecode::{self, Prelude};
+use ferrule_compiler::{CodeKind, CompileError, CompiledModule, Constant, Mode, Profile, RawCode};
+
+use super::op::Op;
+use super::translate::{Tables, translate};
+use super::{Body, Code, CodeId, Malformed, Origin, Place, Signature};
+use crate::objects::table;
+use crate::qstr::Qstr;
+use crate::types;
+use crate::value::{Raised, Res, Value};
+use crate::vm::Vm;
+
+/// The board's record of one function, besides its bytecode and its children.
+const RAW_CODE_BYTES: usize = 16;
+/// What a call takes of the Pico's C stack, besides its state. Fitted to the depths that it reaches.
+const CALL_STACK_BYTES: u32 = 216;
+pub(crate) const STATE_HEADER_BYTES: u32 = 20;
+const MAX_STATE_ON_STACK: u32 = 44;
+
+struct Loader {
+    names: Vec<Qstr>,
+    constants: Vec<Value>,
+    globals: Value,
+    context: Value,
+    /// How many words of the context are in use.
+    held: u32,
+    ids: Vec<CodeId>,
+}
+
+fn count_functions(code: &RawCode) -> usize {
+    1 + code.children.iter().map(count_functions).sum::<usize>()
+}
+
+impl Vm {
+    pub(crate) fn try_compile(
+        &self,
+        source: &[u8],
+        name: &str,
+        mode: Mode,
+    ) -> Result<Rc<CompiledModule>, CompileError> {
+        let is_interned = &|text: &[u8]| self.find_qstr(text).is_some();
+        let profile =
+            Profile { is_interned, optimize: self.modules.optimize, ..Profile::for_board(self.board) };
+        ferrule_compiler::compile(source, name, &profile, mode).map(Rc::new)
+    }
+
+    pub(crate) fn compile(&mut self, source: &[u8], name: &str, mode: Mode) -> Res<Rc<CompiledModule>> {
+        self.try_compile(source, name, mode).map_err(|error| self.compile_exception(&error, name))
+    }
+
+    /// What the board raises for a file that does not compile.
+    pub(crate) fn compile_exception(&mut self, error: &CompileError, file: &str) -> Raised {
+        let Some(device) = &error.device else {
+            return self.error(types::SYNTAX_ERROR, error.message.clone());
+        };
+        let class = self.find_qstr(device.exception.as_bytes()).and_then(|name| self.built_in(name));
+        let class = class.filter(|&class| self.is_exception_type(class)).unwrap_or(types::SYNTAX_ERROR);
+        let raised = self.error(class, device.text.clone());
+        let function = device.function.as_ref().and_then(|name| self.intern(name.as_bytes()).ok());
+        if device.line > 0
+            && let Ok(file) = self.intern(file.as_bytes())
+        {
+            self.add_traceback(raised.0, file, device.line, function.map_or(Value::NULL, Value::qstr));
+        }
+        raised
+    }
+
+    /// The function that runs a module's top level with these globals.
+    pub(crate) fn load(&mut self, module: Rc<CompiledModule>, globals: Value, names_are_global: bool) -> Res {
+        table::map(globals).add_flag(self, table::flag::WATCHED);
+        let words = 1 + module.constants.len() + count_functions(&module.root);
+        let context = Value(self.alloc(16 + words * 4 + module.qstrs.len() * 2)?);
+        let mut loader =
+            Loader { names: Vec::new(), constants: Vec::new(), globals, context, held: 0, ids: Vec::new() };
+        self.hold(&mut loader, globals);
+        for name in &module.qstrs {
+            loader.names.push(self.intern(name)?);
+        }
+        for constant in &module.constants {
+            let value = self.new_constant(constant)?;
+            self.hold(&mut loader, value);
+            loader.constants.push(value);
+        }
+        let root = self.load_code(
+            &mut loader,
+            &module.root,
+            Some(Origin { module: module.clone(), names_are_global }),
+        );
+        self.codes.modules.push((context, loader.ids));
+        self.new_function(root?, Value::NULL, Value::NULL)
+    }
+
+    fn hold(&mut self, loader: &mut Loader, value: Value) {
+        self.mem.set_item(loader.context.0, loader.held, value);
+        loader.held += 1;
+    }
+
+    fn new_constant(&mut self, constant: &Constant) -> Res {
+        match constant {
+            Constant::None => Ok(Value::NONE),
+            Constant::Bool(truth) => Ok((*truth).into()),
+            Constant::Ellipsis => Ok(Value::ELLIPSIS),
+            Constant::Int(number) => self.new_big_int(number),
+            Constant::Float(number) => self.new_float(*number),
+            Constant::Complex(real, imaginary) => self.new_complex(*real, *imaginary),
+            Constant::Str(text) => self.new_str(text),
+            Constant::Bytes(bytes) => self.new_bytes(bytes),
+            Constant::Tuple(items) => {
+                let items = items.iter().map(|item| self.new_constant(item)).collect::<Res<Vec<_>>>()?;
+                self.new_tuple(&items)
+            }
+        }
+    }
+
+    fn load_code(&mut self, loader: &mut Loader, raw: &RawCode, origin: Option<Origin>) -> Res<CodeId> {
+        let children =
+            raw.children.iter().map(|child| self.load_code(loader, child, None)).collect::<Res<Vec<_>>>()?;
+        let charge = self.alloc(RAW_CODE_BYTES + raw.bytecode.len() + 4 * children.len())?;
+        self.hold(loader, Value(charge));
+        let code = loader.code(raw, &children, origin, !self.board.hosted);
+        let code =
+            code.map_err(|Malformed| self.value_error("malformed bytecode, or a function too large to run"))?;
+        let id = self.codes.add(code);
+        loader.ids.push(id);
+        Ok(id)
+    }
+}
+
+impl Loader {
+    fn name(&self, index: u32) -> Result<Qstr, Malformed> {
+        self.names.get(index as usize).copied().ok_or(Malformed)
+    }
+
+    fn signature(&self, prelude: &Prelude) -> Result<Signature, Malformed> {
+        if prelude.n_def_pos_args > prelude.n_pos_args {
+            return Err(Malformed);
+        }
+        Ok(Signature {
+            names: prelude.arg_names.iter().map(|&name| self.name(name)).collect::<Result<_, _>>()?,
+            positional: prelude.n_pos_args,
+            defaults: prelude.n_def_pos_args,
+            flags: prelude.flags,
+            cells: prelude.cells.as_slice().into(),
+        })
+    }
+
+    fn code(
+        &self,
+        raw: &RawCode,
+        children: &[CodeId],
+        origin: Option<Origin>,
+        counts_spills: bool,
+    ) -> Result<Code, Malformed> {
+        let decoded = bytecode::decode(raw).map_err(|_| Malformed)?;
+        let names_are_global = origin.as_ref().is_some_and(|origin| origin.names_are_global);
+        let mut body = translate(
+            &decoded,
+            &Tables { names: &self.names, constants: &self.constants, children, names_are_global },
+        )?;
+        if matches!(raw.kind, CodeKind::Viper | CodeKind::Assembler) {
+            body = Body::new(
+                vec![Op::MachineCode],
+                vec![Place { handler: None, ..body.places[0] }],
+                Vec::new(),
+                body.register_count,
+            );
+        }
+
+        let prelude = &decoded.prelude;
+        let flags = prelude.flags;
+        let state_bytes =
+            prelude.n_state.saturating_add(prelude.n_exc_stack.saturating_mul(3)).min(1 << 24) * 4;
+        let is_on_stack = state_bytes <= MAX_STATE_ON_STACK && !flags.generator;
+        let spills = counts_spills && state_bytes > MAX_STATE_ON_STACK;
+        let only_copies =
+            flags == Default::default() && prelude.n_kwonly_args == 0 && prelude.cells.is_empty() && !spills;
+        Ok(Code {
+            body,
+            plain_arity: only_copies.then_some(prelude.n_pos_args),
+            stack_bytes: CALL_STACK_BYTES
+                + if is_on_stack { (STATE_HEADER_BYTES + state_bytes).next_multiple_of(8) } else { 0 },
+            state_bytes,
+            spills,
+            signature: self.signature(prelude)?,
+            name: self.name(prelude.name)?,
+            file: self.name(0)?,
+            globals: self.globals,
+            context: self.context,
+            origin,
+        })
+    }
+}

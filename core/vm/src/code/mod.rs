@@ -1,0 +1,159 @@
+//! Loaded code. It is held outside the board's memory, while the heap is charged for the bytecode.
+
+#[macro_use]
+pub(crate) mod op;
+mod caches;
+mod flow;
+mod fuse;
+mod load;
+mod stack;
+mod translate;
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+pub(crate) use caches::Caches;
+use ferrule_compiler::CompiledModule;
+use ferrule_compiler::bytecode::ScopeFlags;
+pub(crate) use load::STATE_HEADER_BYTES;
+use op::{Op, Reg};
+
+use crate::objects::function;
+use crate::qstr::Qstr;
+use crate::value::{Res, Value};
+use crate::vm::Vm;
+
+/// Bytecode that no compiler writes, or a function too large to run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Malformed;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct CodeId(pub(crate) u32);
+
+/// One function, class body or module, bound to its globals.
+pub(crate) struct Code {
+    pub(crate) body: Body,
+    /// The number of positional arguments with which a call need only copy them, if there is one.
+    pub(crate) plain_arity: Option<u32>,
+    /// What a call takes of the board's C stack.
+    pub(crate) stack_bytes: u32,
+    /// The size of the locals and the stack on the board.
+    pub(crate) state_bytes: u32,
+    /// Whether the board puts them in its heap for the time of a call.
+    pub(crate) spills: bool,
+    pub(crate) signature: Signature,
+    pub(crate) name: Qstr,
+    pub(crate) file: Qstr,
+    pub(crate) globals: Value,
+    /// An allocation that holds all that the module's code needs. The code lives as long as it does.
+    pub(crate) context: Value,
+    /// For the top level of a module, what it was loaded from.
+    pub(crate) origin: Option<Origin>,
+}
+
+pub(crate) struct Origin {
+    pub(crate) module: Rc<CompiledModule>,
+    pub(crate) names_are_global: bool,
+}
+
+/// Every register that an op names is below `register_count`, every jump lands on an op, and the last
+/// op does not fall through. The interpreter's unchecked accesses rest on that.
+pub(crate) struct Body {
+    pub(crate) ops: Box<[Cell<Op>]>,
+    pub(crate) register_count: u32,
+    /// One for each op.
+    pub(crate) places: Box<[Place]>,
+    pub(crate) handlers: Box<[Handler]>,
+}
+
+impl Body {
+    fn new(ops: Vec<Op>, places: Vec<Place>, handlers: Vec<Handler>, register_count: u32) -> Self {
+        Self {
+            ops: ops.into_iter().map(Cell::new).collect(),
+            register_count,
+            places: places.into(),
+            handlers: handlers.into(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Place {
+    pub(crate) line: u32,
+    /// What all the code up to and with this op costs the budget.
+    pub(crate) cost: i32,
+    pub(crate) handler: Option<u32>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Handler {
+    pub(crate) op: usize,
+    pub(crate) cost: i32,
+    /// Both take the exception. The second keeps it for a bare `raise`.
+    pub(crate) reason: Reg,
+    pub(crate) caught: Reg,
+}
+
+pub(crate) struct Signature {
+    /// Positional, then keyword-only.
+    pub(crate) names: Box<[Qstr]>,
+    pub(crate) positional: u32,
+    pub(crate) defaults: u32,
+    pub(crate) flags: ScopeFlags,
+    /// Locals that are wrapped in a cell on entry.
+    pub(crate) cells: Box<[u8]>,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Codes {
+    by_id: Vec<Option<Rc<Code>>>,
+    vacant: Vec<CodeId>,
+    /// Each module's context and code.
+    modules: Vec<(Value, Vec<CodeId>)>,
+}
+
+impl Codes {
+    #[inline(always)]
+    fn get(&self, id: u32) -> Option<&Rc<Code>> {
+        self.by_id.get(id as usize)?.as_ref()
+    }
+
+    fn add(&mut self, code: Code) -> CodeId {
+        let id = self.vacant.pop().unwrap_or_else(|| {
+            self.by_id.push(None);
+            CodeId(self.by_id.len() as u32 - 1)
+        });
+        self.by_id[id.0 as usize] = Some(Rc::new(code));
+        id
+    }
+}
+
+impl Vm {
+    pub(crate) fn code(&mut self, id: CodeId) -> Res<Rc<Code>> {
+        self.codes.get(id.0).cloned().ok_or_else(|| self.corrupt())
+    }
+
+    #[inline(always)]
+    pub(crate) fn peek_code(&self, function: Value) -> Option<&Rc<Code>> {
+        self.codes.get(self.mem.word(function, function::CODE_ID) >> 1)
+    }
+
+    #[inline]
+    pub(crate) fn code_of(&mut self, function: Value) -> Res<Rc<Code>> {
+        self.peek_code(function).cloned().ok_or_else(|| self.corrupt())
+    }
+
+    /// Right after a collection: drops the code of modules that were freed, and caches of what was.
+    pub(crate) fn forget_dead_code(&mut self) {
+        let mut modules = std::mem::take(&mut self.codes.modules);
+        let dead = Vec::from_iter(modules.extract_if(.., |(context, _)| self.was_collected(*context)));
+        self.codes.modules = modules;
+        if !dead.is_empty() || self.caches.owners().any(|owner| self.was_collected(owner)) {
+            self.forget_lookups();
+        }
+        for id in dead.into_iter().flat_map(|(_, ids)| ids) {
+            self.codes.by_id[id.0 as usize] = None;
+            self.codes.vacant.push(id);
+        }
+    }
+}

@@ -1,0 +1,365 @@
+//! The dispatch loop.
+//!
+//! It reads ops and registers unchecked. That is sound for any program, since `Body` bounds its jumps
+//! and registers, a frame keeps its code alive, and all of a frame's registers are within reach of
+//! their address, whatever that is.
+#![allow(unsafe_code)]
+
+use std::ptr::NonNull;
+
+use ferrule_compiler::bytecode::{BinaryOp, Collection};
+
+use super::frames::{Cursor, Exit};
+use crate::code::op::{Op, Reg};
+use crate::native::Args;
+use crate::types::{self, flag};
+use crate::value::{Res, Value};
+use crate::vm::Vm;
+
+/// The most arguments that a built-in gets without leaving the loop.
+const QUICK_ARGUMENTS: usize = 6;
+
+/// The registers of the running frame. They are only indexed with what its ops name.
+#[derive(Clone, Copy)]
+struct Registers(NonNull<Value>);
+
+impl Registers {
+    #[inline(always)]
+    fn get(self, register: Reg) -> Value {
+        self.run::<1>(register)[0]
+    }
+
+    #[inline(always)]
+    fn set(self, register: Reg, value: Value) {
+        self.set_run(register, [value]);
+    }
+
+    #[inline(always)]
+    fn run<const N: usize>(self, first: Reg) -> [Value; N] {
+        // SAFETY: a frame has at most half of `MAX_REACH` registers, and `N` is small.
+        unsafe { self.0.add(first as usize).cast().read() }
+    }
+
+    #[inline(always)]
+    fn set_run<const N: usize>(self, first: Reg, values: [Value; N]) {
+        // SAFETY: as in `run`. No slice of the memory is borrowed between ops.
+        unsafe { self.0.add(first as usize).cast().write(values) }
+    }
+}
+
+impl Vm {
+    #[inline(always)]
+    fn resume_point(&self) -> (Cursor, Registers) {
+        let frame = self.frames.top();
+        (frame.cursor, Registers(self.mem.pointer(frame.registers)))
+    }
+
+    /// Pushes the frame of a function that takes just these `count` arguments.
+    #[inline(always)]
+    fn quick_call(
+        &mut self,
+        function: Value,
+        from: Registers,
+        first: Reg,
+        count: u32,
+        dst: Reg,
+    ) -> Option<(Cursor, Registers)> {
+        let code = self.peek_code(function)?;
+        let register_count = code.body.register_count;
+        if code.plain_arity != Some(count) || !self.frames.has_room(code, register_count) || self.budget < 0 {
+            return None;
+        }
+        let (code, address) = (code.clone(), self.frames.stack_top);
+        self.clear_registers(address, register_count);
+        let registers = Registers(self.mem.pointer(address));
+        for place in 0..count {
+            // SAFETY: as in `Registers::run`. Volatile only so that this short loop is not vectorised.
+            registers.set(place, unsafe { from.0.add((first + place) as usize).read_volatile() });
+        }
+        self.frames.stack_top = address + register_count * 4;
+        Some((self.frames.push(code, address, Value::NULL, Exit::Register(dst), address), registers))
+    }
+
+    /// Runs the frame that was just pushed, and those that it calls, until it ends or yields.
+    pub(super) fn run_top_frame(&mut self) -> Res {
+        let floor = self.frames.list.len() - 1;
+        let temporaries = self.heap.temporary_count();
+        let mut outcome = Ok(Value::PENDING);
+        loop {
+            outcome = self.conclude(outcome, floor);
+            self.heap.drop_temporaries(temporaries);
+            if outcome != Ok(Value::PENDING) {
+                return outcome.inspect_err(|raised| _ = self.keep(raised.0));
+            }
+            outcome = self.dispatch(temporaries);
+        }
+    }
+
+    /// Runs ops until one has an outcome that is not simply a value for a register.
+    #[inline(always)]
+    fn dispatch(&mut self, temporaries: usize) -> Res {
+        let (mut cursor, mut registers) = self.resume_point();
+
+        macro_rules! go {
+            ($by:expr) => {{
+                // SAFETY: an op that falls through is not the last, and a jump lands on an op.
+                cursor = unsafe { cursor.moved($by) };
+            }};
+        }
+        macro_rules! next {
+            () => {{
+                go!(1);
+                continue;
+            }};
+        }
+        macro_rules! jump {
+            ($jump:expr, $further:expr) => {{
+                go!($jump.by + $further);
+                self.budget = self.budget.wrapping_sub($jump.cost);
+                if self.budget >= 0 {
+                    continue;
+                }
+                self.frames.top_mut().cursor = cursor;
+                return self.poll().map(|()| Value::PENDING);
+            }};
+        }
+        macro_rules! branch {
+            ($taken:expr, $jump:expr) => {
+                match $taken {
+                    Some(true) => jump!($jump, 0),
+                    Some(false) => next!(),
+                    None => {}
+                }
+            };
+        }
+        macro_rules! store {
+            ($dst:expr, $value:expr) => {
+                if let Some(value) = $value {
+                    registers.set($dst, value);
+                    next!()
+                }
+            };
+        }
+        macro_rules! arithmetic {
+            ($op:ident, $binary:ident, $right:expr) => {
+                store!($binary.dst, self.quick_arithmetic(BinaryOp::$op, registers.get($binary.left), $right))
+            };
+        }
+        macro_rules! count {
+            ($counter:ident, $step:ident, $limit:expr, $orders:ident, $variable:ident, $jump:ident) => {
+                if let Some((value, goes_on)) =
+                    Self::quick_count(registers.get($counter), $step, $limit, $orders)
+                {
+                    registers.set($counter, value);
+                    if goes_on {
+                        registers.set($variable, value);
+                        jump!($jump, 0)
+                    }
+                    go!(2);
+                    continue;
+                }
+            };
+        }
+        macro_rules! step {
+            ($iterator:ident) => {{
+                // SAFETY: the four registers are the frame's, and nothing else touches them during the step.
+                self.quick_next(unsafe { registers.0.add($iterator as usize).cast().as_mut() })
+            }};
+        }
+        macro_rules! call {
+            ($dst:ident, $callee:ident, $first:expr, $count:expr) => {{
+                let (callee, first, count) = (registers.get($callee), $first, $count);
+                self.frames.top_mut().cursor = cursor;
+                if self.is_object(callee, types::FUNCTION) {
+                    if let Some(entered) = self.quick_call(callee, registers, first, count, $dst) {
+                        (cursor, registers) = entered;
+                        continue;
+                    }
+                } else if self.is_object(callee, types::BUILT_IN_FUNCTION)
+                    && count as usize <= QUICK_ARGUMENTS
+                {
+                    let arguments = registers.run::<QUICK_ARGUMENTS>(first);
+                    match self.call_native(callee, Args::of(&arguments[..count as usize])) {
+                        Ok(value) if value != Value::PENDING => {
+                            self.heap.drop_temporaries(temporaries);
+                            registers.set($dst, value);
+                            next!()
+                        }
+                        outcome => return outcome,
+                    }
+                }
+            }};
+        }
+        macro_rules! leave {
+            ($value:expr, $cost:ident) => {
+                if let Exit::Register(dst) = self.frames.top().exit {
+                    let value = $value;
+                    self.budget = self.budget.wrapping_sub($cost);
+                    self.frames.pop();
+                    (cursor, registers) = self.resume_point();
+                    registers.set(dst, value);
+                    next!()
+                }
+            };
+        }
+
+        loop {
+            // SAFETY: the top frame holds the code, and each arm copies its fields before it does more.
+            match *unsafe { cursor.op() } {
+                Op::Move { dst, src } => store!(dst, Some(registers.get(src))),
+                Op::Const { dst, value } => store!(dst, Some(value)),
+                Op::CheckBound { local } => store!(local, registers.get(local).present()),
+                Op::LoadCell { dst, cell } => store!(dst, self.mem.field(registers.get(cell), 1).present()),
+                Op::StoreCell { cell, src } => {
+                    self.mem.set_field(registers.get(cell), 1, registers.get(src));
+                    next!()
+                }
+                Op::LoadGlobal { dst, slot, .. } => store!(dst, (slot != 0).then(|| self.mem.item(slot, 0))),
+                Op::StoreGlobal { src, slot: slot @ 1.., .. } => {
+                    self.mem.set_item(slot, 0, registers.get(src));
+                    next!()
+                }
+
+                Op::LoadAttr { dst, object, name, place } => {
+                    store!(
+                        dst,
+                        self.attribute_at(registers.get(object), name, place, 0)
+                            .map(|slot| self.mem.item(slot, 0))
+                    )
+                }
+                Op::StoreAttr { object, src, name, place } => {
+                    let slot = self.attribute_at(registers.get(object), name, place, flag::ACCESSORS);
+                    if let (Some(slot), Some(value)) = (slot, registers.get(src).present()) {
+                        self.mem.set_item(slot, 0, value);
+                        next!()
+                    }
+                }
+                Op::LoadMethod { dst, object, class, function, .. } => {
+                    let receiver = registers.get(object);
+                    if self.type_of(receiver) == class {
+                        registers.set(dst, function);
+                        registers.set(dst + 1, receiver);
+                        next!()
+                    }
+                }
+                Op::LoadStatic { is_method, dst, object, owner, slot, .. }
+                    if registers.get(object) == owner =>
+                {
+                    if is_method {
+                        registers.set(dst + 1, Value::NULL);
+                    }
+                    store!(dst, Some(self.mem.item(slot, 0)))
+                }
+                Op::LoadItem { dst, object, index } => {
+                    store!(dst, self.quick_item(registers.get(object), registers.get(index)))
+                }
+                Op::LoadItemConst { dst, object, index } => {
+                    store!(dst, self.quick_item(registers.get(object), index))
+                }
+                Op::StoreItem { object, index, src } => {
+                    if self
+                        .quick_set_item(registers.get(object), registers.get(index), registers.get(src))
+                        .is_some()
+                    {
+                        next!()
+                    }
+                }
+
+                Op::Unary { op, dst, src } => store!(dst, self.quick_unary(op, registers.get(src))),
+                Op::Binary(it) => {
+                    store!(it.dst, self.quick_binary(it.op, registers.get(it.left), registers.get(it.right)))
+                }
+                Op::Add(it) => arithmetic!(Add, it, registers.get(it.right)),
+                Op::Subtract(it) => arithmetic!(Subtract, it, registers.get(it.right)),
+                Op::Multiply(it) => arithmetic!(Multiply, it, registers.get(it.right)),
+                Op::Divide(it) => arithmetic!(TrueDivide, it, registers.get(it.right)),
+                Op::FloorDivide(it) => arithmetic!(FloorDivide, it, registers.get(it.right)),
+                Op::Modulo(it) => arithmetic!(Modulo, it, registers.get(it.right)),
+                Op::And(it) => arithmetic!(And, it, registers.get(it.right)),
+                Op::Or(it) => arithmetic!(Or, it, registers.get(it.right)),
+                Op::Xor(it) => arithmetic!(Xor, it, registers.get(it.right)),
+                Op::ShiftLeft(it) => arithmetic!(Lshift, it, registers.get(it.right)),
+                Op::ShiftRight(it) => arithmetic!(Rshift, it, registers.get(it.right)),
+                Op::AddConst(it) => arithmetic!(Add, it, it.right),
+                Op::SubtractConst(it) => arithmetic!(Subtract, it, it.right),
+                Op::MultiplyConst(it) => arithmetic!(Multiply, it, it.right),
+                Op::DivideConst(it) => arithmetic!(TrueDivide, it, it.right),
+                Op::FloorDivideConst(it) => arithmetic!(FloorDivide, it, it.right),
+                Op::ModuloConst(it) => arithmetic!(Modulo, it, it.right),
+                Op::AndConst(it) => arithmetic!(And, it, it.right),
+                Op::OrConst(it) => arithmetic!(Or, it, it.right),
+                Op::XorConst(it) => arithmetic!(Xor, it, it.right),
+                Op::ShiftLeftConst(it) => arithmetic!(Lshift, it, it.right),
+                Op::ShiftRightConst(it) => arithmetic!(Rshift, it, it.right),
+
+                Op::Jump(jump) => jump!(jump, 0),
+                Op::JumpIf { when, src, jump } => {
+                    branch!(self.quick_truth(registers.get(src)).map(|truth| truth == when), jump)
+                }
+                Op::JumpIfIs { when, left, right, jump } => {
+                    branch!(Some((registers.get(left) == registers.get(right)) == when), jump)
+                }
+                Op::JumpIfIsConst { when, left, right, jump } => {
+                    branch!(Some((registers.get(left) == right) == when), jump)
+                }
+                Op::Branch(it) => branch!(
+                    self.quick_compare(it.op, it.orders, registers.get(it.left), registers.get(it.right)),
+                    it.jump
+                ),
+                Op::BranchConst(it) => {
+                    branch!(self.quick_compare(it.op, it.orders, registers.get(it.left), it.right), it.jump)
+                }
+                Op::Count { orders, step, counter, variable, limit, jump } => {
+                    count!(counter, step, registers.get(limit), orders, variable, jump)
+                }
+                Op::CountConst { orders, step, counter, variable, limit, jump } => {
+                    count!(counter, step, limit, orders, variable, jump)
+                }
+                Op::ForNext { dst, iterator, jump } => match step!(iterator) {
+                    Some(Value::DONE) => jump!(jump, 0),
+                    item => store!(dst, item),
+                },
+                Op::Repeat { dst, iterator, jump } => match step!(iterator) {
+                    Some(Value::DONE) | None => jump!(jump, 0),
+                    Some(item) => {
+                        registers.set(dst, item);
+                        jump!(jump, 1)
+                    }
+                },
+
+                Op::NewTuple { dst, first, count: 2 } => {
+                    store!(dst, self.quick_pair(registers.get(first), registers.get(first + 1)))
+                }
+                Op::Insert { kind: Collection::List, into, item, .. } => {
+                    if self.quick_append(registers.get(into), registers.get(item)).is_some() {
+                        next!()
+                    }
+                }
+                Op::UnpackInto { count, src, targets } => {
+                    if let Some(items) =
+                        self.items_of(registers.get(src)).filter(|items| items.len == count.into())
+                    {
+                        // With two items, the third target is the second again.
+                        let values = [0, 1, items.len - 1].map(|place| self.mem.item(items.address, place));
+                        targets
+                            .into_iter()
+                            .zip(values)
+                            .for_each(|(target, value)| registers.set(target, value));
+                        next!()
+                    }
+                }
+
+                Op::Call { dst, callee, count } => call!(dst, callee, callee + 1, count),
+                Op::CallMethod { dst, callee, count } => {
+                    let unbound = u32::from(registers.get(callee + 1) == Value::NULL);
+                    call!(dst, callee, callee + 1 + unbound, count + 1 - unbound)
+                }
+                Op::Return { src, cost } => leave!(registers.get(src), cost),
+                Op::ReturnConst { value, cost } => leave!(value, cost),
+                _ => {}
+            }
+            self.frames.top_mut().cursor = cursor;
+            return self.run_op();
+        }
+    }
+}

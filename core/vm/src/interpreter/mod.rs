@@ -1,0 +1,12 @@
+//! The register interpreter. `fast` loops over the ops and takes shortcuts for common operands.
+//! Whatever it cannot do goes to `general`, whose result `flow` then hands to the right frame.
+
+mod arguments;
+mod fast;
+mod flow;
+mod frames;
+mod general;
+mod names;
+mod shortcuts;
+
+pub(crate) use frames::Frames;

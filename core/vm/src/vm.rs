@@ -1,0 +1,96 @@
+//! The state of one run.
+
+use ferrule_boards::{Board, ErrorTexts};
+use ferrule_machine::{Clock, Host, Machine};
+use ferrule_numbers::FloatWidth;
+use rustc_hash::FxHashMap;
+
+use crate::RunOptions;
+use crate::code::{Caches, Codes};
+use crate::heap::{Heap, Memory, Span};
+use crate::interpreter::Frames;
+use crate::modules::Modules;
+use crate::native::Native;
+use crate::qstr::Pool;
+use crate::value::{Res, Value};
+
+pub(crate) struct Vm {
+    pub(crate) mem: Memory,
+    /// What is left until the next poll: see `clock`.
+    pub(crate) budget: i32,
+    pub(crate) float: FloatWidth,
+    pub(crate) heap: Heap,
+    pub(crate) frames: Frames,
+    pub(crate) qstrs: Pool,
+    pub(crate) codes: Codes,
+    pub(crate) caches: Caches,
+    /// What built-in function objects index.
+    pub(crate) natives: Vec<&'static Native>,
+    /// The dict of the module or class body that is running.
+    pub(crate) locals: Value,
+    /// What the last generator to finish returned.
+    pub(crate) returned: Value,
+    /// An exception to raise in the generator that was just resumed.
+    pub(crate) thrown: Value,
+    pub(crate) rom: Rom,
+    pub(crate) modules: Modules,
+    pub(crate) board: &'static Board,
+    pub(crate) machine: Machine,
+    pub(crate) host: Box<dyn Host>,
+}
+
+/// Objects that exist once, outside the heap.
+#[derive(Clone, Default)]
+pub(crate) struct Rom {
+    pub(crate) empty_tuple: Value,
+    pub(crate) empty_bytes: Value,
+    /// Stands in for any exception when the heap has no room for one.
+    pub(crate) emergency_exception: Value,
+    /// What `close()` throws into a generator.
+    pub(crate) generator_exit: Value,
+    /// Serves `buffer[a:b]`, which makes no slice object on the board.
+    pub(crate) passing_slice: Value,
+    /// Where each fixed error message was placed, by the address of its text.
+    pub(crate) messages: FxHashMap<(usize, usize), Span>,
+    /// The objects of built-in functions that are in no module or type, by their address.
+    pub(crate) functions: FxHashMap<usize, Value>,
+}
+
+impl Vm {
+    pub(crate) fn new(options: &RunOptions, mut host: Box<dyn Host>) -> Self {
+        let board = options.board;
+        let clock = Clock::new(board.hosted.then(|| host.now()), options.fast, options.time_limit);
+        Self {
+            mem: Memory::new(),
+            budget: 0,
+            float: board.float,
+            heap: Heap::new(options.heap_bytes, options.collect_always),
+            frames: Frames::new(board.stack_bytes),
+            qstrs: Pool::default(),
+            codes: Codes::default(),
+            caches: Caches::default(),
+            natives: Vec::new(),
+            locals: Value::NULL,
+            returned: Value::NONE,
+            thrown: Value::NULL,
+            rom: Rom::default(),
+            modules: Modules::default(),
+            board,
+            machine: Machine::new(clock),
+            host,
+        }
+    }
+
+    pub(crate) fn boot(&mut self, options: &RunOptions) -> Res<()> {
+        self.load_types();
+        self.load_static_qstrs();
+        self.in_rom(crate::objects::make_singletons)?;
+        self.load_modules(options)?;
+        self.start_budget();
+        Ok(())
+    }
+
+    pub(crate) fn has_detailed_errors(&self) -> bool {
+        self.board.error_texts == ErrorTexts::Detailed
+    }
+}
