@@ -1,0 +1,96 @@
+//! A host that keeps a run's output, for tests.
+
+use std::cell::RefCell;
+use std::collections::VecDeque;
+use std::path::PathBuf;
+use std::rc::Rc;
+use std::time::{Duration, SystemTime};
+use std::{fs, io};
+
+use ferrule_boards::Board;
+use ferrule_machine::{FileKind, Host, Input, PinChange, Stream};
+use ferrule_vm::{Outcome, RunOptions};
+
+#[derive(Default)]
+pub struct Record {
+    pub stdout: Vec<u8>,
+    pub stderr: Vec<u8>,
+    pub pins: Vec<PinChange>,
+    pub slept: Duration,
+}
+
+#[derive(Default)]
+pub struct TestHost {
+    /// What the board's paths are relative to.
+    pub folder: PathBuf,
+    pub input: VecDeque<Input>,
+    /// Ctrl-C is pressed once, when this much has been printed.
+    pub interrupt_after: Option<usize>,
+    pub record: Rc<RefCell<Record>>,
+}
+
+impl TestHost {
+    fn locate(&self, path: &str) -> PathBuf {
+        self.folder.join(path.trim_start_matches('/'))
+    }
+
+    pub fn run(self, options: &RunOptions, source: &str) -> (Outcome, Record) {
+        let record = self.record.clone();
+        (ferrule_vm::run(options, source.as_bytes(), Box::new(self)), record.take())
+    }
+}
+
+impl Host for TestHost {
+    fn write(&mut self, stream: Stream, bytes: &[u8]) {
+        let record = &mut *self.record.borrow_mut();
+        if stream == Stream::Stdout { &mut record.stdout } else { &mut record.stderr }
+            .extend_from_slice(bytes);
+    }
+
+    fn read_input(&mut self) -> Input {
+        self.input.pop_front().unwrap_or(Input::End)
+    }
+
+    fn echoes_input(&self) -> bool {
+        false
+    }
+
+    fn take_interrupt(&mut self) -> bool {
+        let printed = self.record.borrow().stdout.len();
+        self.interrupt_after.take_if(|after| printed >= *after).is_some()
+    }
+
+    fn sleep(&mut self, duration: Duration) -> Duration {
+        self.record.borrow_mut().slept += duration;
+        duration
+    }
+
+    fn now(&mut self) -> Duration {
+        SystemTime::UNIX_EPOCH.elapsed().unwrap() + self.record.borrow().slept
+    }
+
+    fn file_kind(&mut self, path: &str) -> Option<FileKind> {
+        Some(if self.locate(path).metadata().ok()?.is_dir() { FileKind::Folder } else { FileKind::File })
+    }
+
+    fn read_file(&mut self, path: &str) -> io::Result<Vec<u8>> {
+        fs::read(self.locate(path))
+    }
+
+    fn pin_changed(&mut self, change: PinChange) {
+        self.record.borrow_mut().pins.push(change);
+    }
+}
+
+pub fn options(board: &'static Board, script_name: &str) -> RunOptions {
+    RunOptions {
+        board,
+        script_name: script_name.into(),
+        argv: vec![script_name.into()],
+        search_path: vec![String::new(), "lib".into()],
+        heap_bytes: board.heap_bytes,
+        fast: false,
+        time_limit: None,
+        collect_always: false,
+    }
+}
