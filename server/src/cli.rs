@@ -20,6 +20,10 @@ pub struct Cli {
 pub enum Command {
     /// Find the errors in files and folders, without running them
     Check(crate::check::Args),
+    /// Run a program on the simulated board
+    Run(crate::run::Args),
+    #[command(name = crate::run::child::SUBCOMMAND, hide = true)]
+    RunForEditor,
     /// Start the language server, on standard input and output
     Lsp {
         /// Some editors always pass this. There is no other transport.

@@ -6,6 +6,7 @@ mod config;
 mod excerpt;
 mod lsp;
 mod position;
+mod run;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -26,6 +27,8 @@ fn main() -> ExitCode {
     let cli = Cli::parse();
     let outcome = match cli.command {
         Command::Check(args) => check::run(&args, cli.board),
+        Command::Run(args) => run::run(args, cli.board),
+        Command::RunForEditor => run::child::serve(),
         Command::Lsp { .. } => lsp::serve(cli.board),
     };
     outcome.unwrap_or_else(|error| {

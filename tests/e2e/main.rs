@@ -7,4 +7,6 @@ mod configuration;
 mod lsp_documents;
 mod lsp_features;
 mod lsp_protocol;
+mod lsp_run;
+mod run;
 mod support;

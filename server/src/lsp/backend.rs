@@ -11,15 +11,18 @@ use tower_lsp::jsonrpc::Result;
 use tower_lsp::{Client, LanguageServer};
 
 use super::convert;
+use super::run::{self, Runner};
 use super::workspace::Workspace;
 use crate::config;
 use crate::position::Unit;
+use crate::run::protocol::RunInput;
 
 pub const BOARDS_METHOD: &str = "ferrule/boards";
 
 pub struct Backend {
     client: Client,
     workspace: Workspace,
+    runner: Runner,
     editor: OnceLock<EditorFeatures>,
 }
 
@@ -48,7 +51,8 @@ pub struct BoardsParams {
 
 impl Backend {
     pub fn new(client: Client, board_flag: Option<&'static Board>) -> Self {
-        Self { client, workspace: Workspace::spawn(board_flag), editor: OnceLock::new() }
+        let workspace = Workspace::spawn(board_flag);
+        Self { client, runner: Runner::spawn(workspace.clone()), workspace, editor: OnceLock::new() }
     }
 
     /// Every board, and the one in force for a document or else for the workspace.
@@ -57,6 +61,10 @@ impl Backend {
         let project = self.workspace.ask(move |state| state.project_at(path.as_deref())).await?;
         let boards: Vec<_> = BOARDS.iter().map(|it| json!({ "name": it.name, "title": it.title })).collect();
         Ok(json!({ "current": project.board.name, "boards": boards }))
+    }
+
+    pub async fn run_input(&self, input: RunInput) {
+        self.runner.send_input(input);
     }
 
     fn editor(&self) -> EditorFeatures {
@@ -78,6 +86,11 @@ fn capabilities(encoding: PositionEncodingKind) -> ServerCapabilities {
     ServerCapabilities {
         position_encoding: Some(encoding),
         text_document_sync: Some(sync.into()),
+        code_lens_provider: Some(CodeLensOptions { resolve_provider: None }),
+        execute_command_provider: Some(ExecuteCommandOptions {
+            commands: run::COMMANDS.map(String::from).into(),
+            ..Default::default()
+        }),
         workspace: Some(WorkspaceServerCapabilities {
             workspace_folders: Some(folders),
             file_operations: None,
@@ -94,6 +107,7 @@ fn folder_paths(folders: &[WorkspaceFolder]) -> Vec<std::path::PathBuf> {
 impl LanguageServer for Backend {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
         let editor = self.editor.get_or_init(|| EditorFeatures::of(&params.capabilities));
+        self.runner.adapt_to(&params.capabilities);
         let (unit, encoding) = match editor.utf8 {
             true => (Unit::Utf8, PositionEncodingKind::UTF8),
             false => (Unit::Utf16, PositionEncodingKind::UTF16),
@@ -130,6 +144,14 @@ impl LanguageServer for Backend {
 
     async fn shutdown(&self) -> Result<()> {
         Ok(())
+    }
+
+    async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
+        Ok(self.workspace.document(params.text_document.uri).await?.map(|view| vec![run::lens(view.uri)]))
+    }
+
+    async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
+        self.runner.execute(params).await
     }
 
     async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {

@@ -9,6 +9,9 @@ mod convert;
 mod dispatch;
 mod lane;
 mod publisher;
+mod run;
+mod run_events;
+mod run_process;
 mod settings;
 mod state;
 mod transport;
@@ -34,6 +37,7 @@ pub fn serve(board_flag: Option<&'static Board>) -> anyhow::Result<ExitCode> {
     let shut_down = runtime.block_on(async {
         let (service, socket) = LspService::build(|client| Backend::new(client, board_flag))
             .custom_method(backend::BOARDS_METHOD, Backend::boards)
+            .custom_method(run::INPUT_METHOD, Backend::run_input)
             .finish();
         dispatch::run(service, socket).await
     });

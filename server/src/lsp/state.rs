@@ -174,6 +174,10 @@ impl State {
         self.documents.get(uri).map(|document| document.view.clone())
     }
 
+    pub fn views(&self) -> Vec<View> {
+        self.documents.values().map(|document| document.view.clone()).collect()
+    }
+
     pub fn snapshot(&self) -> Snapshot {
         self.analysis.snapshot()
     }

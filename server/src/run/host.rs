@@ -1,0 +1,141 @@
+//! The VM's [`Host`]: batches what a program does for a console, and gives it input, time and files.
+
+use std::io;
+use std::time::{Duration, Instant, SystemTime};
+
+use ferrule_boards::Board;
+use ferrule_machine::{FileKind, Host, Input, PinChange, Stream};
+
+use super::files::Files;
+use super::inbox::Inbox;
+use super::pins::{self, Pin};
+
+/// The most output that a console gets at once.
+const BATCH_BYTES: usize = 16 << 10;
+/// How long output and pin changes may wait for more: too short to notice.
+const HOLD: Duration = Duration::from_millis(10);
+
+/// Where a run is shown. Its methods may block, which holds the program back.
+pub trait Console {
+    fn show_output(&mut self, stream: Stream, bytes: &[u8]);
+
+    fn show_pins(&mut self, pins: &[Pin]);
+
+    /// The program waits for input, which the console delivers to the [`Inbox`].
+    fn request_input(&mut self);
+
+    fn echoes_input(&self) -> bool;
+}
+
+pub struct RunHost<C: Console> {
+    board: &'static Board,
+    files: Files,
+    console: C,
+    inbox: Inbox,
+    /// All for one stream, so that the two keep their order.
+    output: Vec<u8>,
+    stream: Stream,
+    pins: Vec<Pin>,
+    pins_changed: bool,
+    /// When the oldest thing happened that the console has not seen.
+    held_since: Option<Instant>,
+}
+
+impl<C: Console> RunHost<C> {
+    pub fn new(board: &'static Board, files: Files, console: C, inbox: Inbox) -> Self {
+        Self {
+            board,
+            files,
+            console,
+            inbox,
+            output: Vec::with_capacity(BATCH_BYTES),
+            stream: Stream::Stdout,
+            pins: Vec::new(),
+            pins_changed: false,
+            held_since: None,
+        }
+    }
+
+    fn flush_output(&mut self) {
+        if !self.output.is_empty() {
+            self.console.show_output(self.stream, &self.output);
+            self.output.clear();
+        }
+    }
+
+    fn flush(&mut self) {
+        self.flush_output();
+        if std::mem::take(&mut self.pins_changed) {
+            self.console.show_pins(&self.pins);
+        }
+        self.held_since = None;
+    }
+
+    /// Flushes unless what is held can still wait for `delay`.
+    fn flush_before(&mut self, delay: Duration) {
+        if self.held_since.is_some_and(|since| since.elapsed() >= HOLD.saturating_sub(delay)) {
+            self.flush();
+        }
+    }
+}
+
+impl<C: Console> Drop for RunHost<C> {
+    fn drop(&mut self) {
+        self.flush();
+    }
+}
+
+impl<C: Console> Host for RunHost<C> {
+    fn write(&mut self, stream: Stream, bytes: &[u8]) {
+        for piece in bytes.chunks(BATCH_BYTES) {
+            if stream != self.stream || self.output.len() + piece.len() > BATCH_BYTES {
+                self.flush_output();
+                self.stream = stream;
+            }
+            self.output.extend_from_slice(piece);
+        }
+        self.held_since.get_or_insert_with(Instant::now);
+    }
+
+    fn read_input(&mut self) -> Input {
+        self.flush();
+        if !self.inbox.is_ready() {
+            self.console.request_input();
+        }
+        self.inbox.wait_for_input()
+    }
+
+    fn echoes_input(&self) -> bool {
+        self.console.echoes_input()
+    }
+
+    fn take_interrupt(&mut self) -> bool {
+        self.flush_before(Duration::ZERO);
+        self.inbox.take_interrupt()
+    }
+
+    fn sleep(&mut self, duration: Duration) -> Duration {
+        let start = Instant::now();
+        self.flush_before(duration);
+        self.inbox.sleep(duration.saturating_sub(start.elapsed()));
+        start.elapsed().min(duration)
+    }
+
+    fn now(&mut self) -> Duration {
+        SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()
+    }
+
+    fn file_kind(&mut self, path: &str) -> Option<FileKind> {
+        self.files.kind(path)
+    }
+
+    fn read_file(&mut self, path: &str) -> io::Result<Vec<u8>> {
+        self.files.read(path)
+    }
+
+    fn pin_changed(&mut self, change: PinChange) {
+        pins::record(&mut self.pins, self.board, change);
+        self.pins_changed = true;
+        self.held_since.get_or_insert_with(Instant::now);
+    }
+}

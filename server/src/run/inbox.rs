@@ -1,0 +1,62 @@
+//! Carries typed input and Ctrl-C from other threads to the VM's, and wakes it.
+
+use std::collections::VecDeque;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard};
+use std::time::Duration;
+
+use ferrule_machine::Input;
+
+const NEVER_POISONED: &str = "nothing panics while it holds the inbox";
+
+#[derive(Clone, Default)]
+pub struct Inbox(Arc<Shared>);
+
+#[derive(Default)]
+struct Shared {
+    inputs: Mutex<VecDeque<Input>>,
+    /// Outside the lock, since the VM polls it.
+    interrupted: AtomicBool,
+    changed: Condvar,
+}
+
+impl Inbox {
+    pub fn deliver(&self, input: Input) {
+        // Held for an interrupt too, or a thread that is about to wait could miss it.
+        let mut inputs = self.inputs();
+        match input {
+            Input::Interrupted => self.0.interrupted.store(true, Ordering::Relaxed),
+            Input::Bytes(bytes) if bytes.is_empty() => {}
+            input => inputs.push_back(input),
+        }
+        self.0.changed.notify_one();
+    }
+
+    pub fn take_interrupt(&self) -> bool {
+        self.is_interrupted() && self.0.interrupted.swap(false, Ordering::Relaxed)
+    }
+
+    /// Whether [`Self::wait_for_input`] would return at once.
+    pub fn is_ready(&self) -> bool {
+        self.is_interrupted() || !self.inputs().is_empty()
+    }
+
+    pub fn wait_for_input(&self) -> Input {
+        let is_idle = |inputs: &mut VecDeque<Input>| inputs.is_empty() && !self.is_interrupted();
+        let mut inputs = self.0.changed.wait_while(self.inputs(), is_idle).expect(NEVER_POISONED);
+        inputs.pop_front_if(|_| !self.is_interrupted()).unwrap_or(Input::Interrupted)
+    }
+
+    /// Returns early for an interrupt.
+    pub fn sleep(&self, duration: Duration) {
+        drop(self.0.changed.wait_timeout_while(self.inputs(), duration, |_| !self.is_interrupted()));
+    }
+
+    fn is_interrupted(&self) -> bool {
+        self.0.interrupted.load(Ordering::Relaxed)
+    }
+
+    fn inputs(&self) -> MutexGuard<'_, VecDeque<Input>> {
+        self.0.inputs.lock().expect(NEVER_POISONED)
+    }
+}

@@ -1,0 +1,69 @@
+//! What the language server and a run's child process say to each other: one JSON value a line.
+//!
+//! The server sends a [`Job`], then any number of [`RunInput`]s. The child answers with [`Report`]s. Pipes
+//! work alike on every system, which signals do not.
+
+use std::io::BufRead;
+use std::path::PathBuf;
+
+use rustc_hash::FxHashMap;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::pins::Pin;
+
+#[derive(Deserialize, Serialize)]
+pub struct Job {
+    pub board: String,
+    pub root: PathBuf,
+    /// The script's folder.
+    pub folder: PathBuf,
+    pub script_name: String,
+    pub source: String,
+    /// The editor's other open files, so that imports see unsaved changes too.
+    pub buffers: FxHashMap<PathBuf, String>,
+}
+
+/// Editors send these as they are, in `ferrule/runInput`.
+#[derive(Deserialize, Serialize)]
+#[serde(tag = "kind", rename_all = "camelCase")]
+pub enum RunInput {
+    Text { text: String },
+    End,
+    Interrupt,
+}
+
+#[derive(Deserialize, Serialize)]
+pub enum Report {
+    Output {
+        stderr: bool,
+        text: String,
+    },
+    Pins(Vec<Pin>),
+    /// The program waits for input.
+    Reading,
+    Ended {
+        exit_code: u8,
+        uncaught: Option<Uncaught>,
+    },
+}
+
+#[derive(Deserialize, Serialize)]
+pub struct Uncaught {
+    /// Files and lines, outermost first.
+    pub frames: Vec<(String, u32)>,
+    pub message: String,
+}
+
+pub fn encode(message: &impl Serialize) -> serde_json::Result<Vec<u8>> {
+    let mut line = serde_json::to_vec(message)?;
+    line.push(b'\n');
+    Ok(line)
+}
+
+/// `None` once the other side has gone, even in the middle of a line.
+pub fn receive<T: DeserializeOwned>(pipe: &mut impl BufRead) -> Option<T> {
+    let mut line = String::new();
+    pipe.read_line(&mut line).ok()?;
+    serde_json::from_str(&line).ok()
+}
