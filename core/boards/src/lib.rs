@@ -1,6 +1,7 @@
 //! What each board's firmware has, as data.
 
 mod builtins;
+mod constants;
 mod modules;
 mod pico;
 mod unix;

@@ -15,7 +15,7 @@ pub static PICO: Board = Board {
     error_texts: ErrorTexts::Normal,
     template_strings: false,
     native_arch: "armv6m",
-    constant_modules: &[],
+    constant_modules: crate::constants::CONSTANT_MODULES,
     gpio_count: 30,
     pin_names: &[("LED", 25)],
     builtins: crate::builtins::EXTRA_FEATURES,

@@ -15,7 +15,7 @@ pub static UNIX: Board = Board {
     error_texts: ErrorTexts::Detailed,
     template_strings: false,
     native_arch: "x86",
-    constant_modules: &[],
+    constant_modules: crate::constants::CONSTANT_MODULES,
     gpio_count: 0,
     pin_names: &[],
     builtins: crate::builtins::EXTRA_FEATURES,

@@ -1,8 +1,8 @@
 //! Why a file does not compile, in our words and in the board's.
 
-use std::fmt;
+use ferrule_syntax::{DeviceError, TextRange, Tree};
 
-use text_size::TextRange;
+use crate::fold::Folded;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
@@ -10,7 +10,8 @@ pub struct CompileError {
     pub stage: Stage,
     pub range: TextRange,
     pub message: String,
-    /// Present on the one error at which the board stops, which is the one that `compile` returns.
+    /// Present on the one error at which the board's compiler stops. An error has none if it comes
+    /// later than that, or if the board would crash or run out of memory rather than say anything.
     pub device: Option<DeviceError>,
 }
 
@@ -22,20 +23,66 @@ pub enum Stage {
     Compile,
 }
 
-/// The exception that the board's compiler raises. It displays as the last line of the traceback.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct DeviceError {
-    /// The name of a built-in exception type, such as `SyntaxError`.
-    pub exception: &'static str,
-    pub text: String,
-    /// Counts from 1. It is 0 where the board's traceback names no line.
-    pub line: u32,
-    /// The function that the traceback names after the line, if it names one.
-    pub function: Option<String>,
+/// A file's errors, in the order in which the board would meet them.
+pub(crate) struct Errors {
+    list: Vec<CompileError>,
+    /// The board's node for the first error has no line, so that of some node around it will do.
+    lacks_line: bool,
 }
 
-impl fmt::Display for DeviceError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", self.exception, self.text)
+impl Errors {
+    /// The syntax errors, and those of `const()`, which the board finds as it parses.
+    pub(crate) fn of_parsing(tree: &Tree, folded: &Folded<'_>) -> Self {
+        let syntax = tree.errors.iter().map(|error| {
+            let (range, message, device) = (error.range, error.message.clone(), error.device.clone());
+            (error.found_at, CompileError { stage: Stage::Syntax, range, message, device })
+        });
+        let constants = folded.not_constant.iter().map(|&call| {
+            let (range, device) =
+                (tree[call].range, Some(DeviceError::syntax("not a constant", tree[call].line)));
+            let message = "`const()` takes only a value that is known when the file is compiled".to_owned();
+            (range.end(), CompileError { stage: Stage::Compile, range, message, device })
+        });
+        let mut found: Vec<_> = constants.chain(syntax).collect();
+        found.sort_by_key(|&(offset, _)| offset);
+        let mut list: Vec<_> = found.into_iter().map(|(_, error)| error).collect();
+        list.iter_mut().skip(1).for_each(|error| error.device = None);
+        Self { list, lacks_line: false }
+    }
+
+    /// A line of 0 in `device` is left for `locate`.
+    pub(crate) fn add(&mut self, range: TextRange, message: String, device: Option<DeviceError>) {
+        let device = device.filter(|_| self.list.is_empty());
+        self.lacks_line |= device.as_ref().is_some_and(|device| device.line == 0);
+        self.list.push(CompileError { stage: Stage::Compile, range, message, device });
+    }
+
+    /// Adds an error to which the board gives no line at all.
+    pub(crate) fn add_unplaced(&mut self, range: TextRange, message: String, device: DeviceError) {
+        self.add(range, message, Some(device));
+        self.lacks_line = false;
+    }
+
+    #[inline]
+    pub(crate) fn lacks_line(&self) -> bool {
+        self.lacks_line
+    }
+
+    /// Gives the first error this line, if it lacks one.
+    pub(crate) fn locate(&mut self, line: u32) {
+        if self.lacks_line
+            && let Some(device) = &mut self.list[0].device
+        {
+            (device.line, self.lacks_line) = (line, line == 0);
+        }
+    }
+
+    pub(crate) fn first(&self) -> Result<(), CompileError> {
+        self.list.first().cloned().map_or(Ok(()), Err)
+    }
+
+    pub(crate) fn into_sorted(mut self) -> Vec<CompileError> {
+        self.list.sort_by_key(|error| error.range.start());
+        self.list
     }
 }

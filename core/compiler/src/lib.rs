@@ -1,31 +1,56 @@
 //! MicroPython's compiler: folding, scopes and bytecode.
+//!
+//! ```
+//! use ferrule_compiler::{Mode, Profile, compile};
+//!
+//! let profile = Profile::for_board(&ferrule_boards::PICO);
+//! let error = compile(b"x = 1\nbreak\n", "main.py", &profile, Mode::File).unwrap_err();
+//! assert_eq!(error.message, "`break` is not inside a loop");
+//! assert_eq!(error.device.unwrap().to_string(), "SyntaxError: 'break'/'continue' outside loop");
+//! ```
+//!
+//! The deepest code that the parser accepts needs a thread with `STACK_BYTES` of stack.
 
 pub mod bytecode;
+mod codegen;
+mod emit;
 mod error;
+mod fold;
 mod module;
+pub mod mpy;
 mod profile;
+pub mod qstr;
+pub mod scope;
+mod unit;
 
-pub use error::{CompileError, DeviceError, Stage};
+pub use error::{CompileError, Stage};
+use ferrule_syntax::Tree;
+pub use ferrule_syntax::{DeviceError, Mode, STACK_BYTES};
+use fold::Folded;
 pub use module::{CodeKind, CompiledModule, Constant, RawCode};
 pub use profile::Profile;
-
-/// What kind of text the source is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mode {
-    File,
-    /// One expression, whose value the code returns.
-    Eval,
-    /// One statement typed at the prompt. Values of expressions go to `__repl_print__`.
-    Single,
-}
+use unit::Unit;
 
 /// Compiles source text, or gives the error at which the board would stop.
 pub fn compile(
-    _source: &[u8],
-    _source_name: &str,
-    _profile: &Profile<'_>,
-    _mode: Mode,
+    source: &[u8],
+    source_name: &str,
+    profile: &Profile<'_>,
+    mode: Mode,
 ) -> Result<CompiledModule, CompileError> {
-    let message = "the code generator is not built yet".to_owned();
-    Err(CompileError { stage: Stage::Compile, range: Default::default(), message, device: None })
+    let tree = ferrule_syntax::parse(source, profile.parse_options(mode));
+    Unit::new(&tree, &Folded::new(&tree, source_name, profile), source_name, profile).compile()
+}
+
+/// What an editor wants to know of a file.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Checked {
+    /// The tree's syntax errors and all compile errors, in the order of the text.
+    pub errors: Vec<CompileError>,
+    pub scopes: scope::Scopes,
+}
+
+/// Finds the errors and scopes of a tree, however broken, that was parsed with `profile.parse_options`.
+pub fn check(tree: &Tree, profile: &Profile<'_>) -> Checked {
+    Unit::new(tree, &Folded::new(tree, "", profile), "", profile).check()
 }

@@ -2,6 +2,7 @@
 
 use ferrule_boards::{Board, ErrorTexts};
 use ferrule_numbers::FloatWidth;
+use ferrule_syntax::{Mode, Options};
 
 #[derive(Clone, Copy)]
 pub struct Profile<'a> {
@@ -12,6 +13,8 @@ pub struct Profile<'a> {
     /// The processor that native code is made for, as mpy-cross's `-march` names it.
     pub native_arch: Option<&'a str>,
     pub float: FloatWidth,
+    /// Arithmetic on constants whose result is larger than this is reported by `check`.
+    pub heap_bytes: u32,
     pub error_texts: ErrorTexts,
     pub template_strings: bool,
     /// Modules whose integer constants are folded, as in `const(errno.ENOENT)`.
@@ -29,6 +32,7 @@ impl Profile<'_> {
             optimize: 0,
             native_arch: Some(board.native_arch),
             float: board.float,
+            heap_bytes: board.heap_bytes,
             error_texts: board.error_texts,
             template_strings: board.template_strings,
             constant_modules: board.constant_modules,
@@ -44,11 +48,26 @@ impl Profile<'_> {
             optimize: 0,
             native_arch: None,
             float: FloatWidth::Double,
+            heap_bytes: u32::MAX,
             error_texts: ErrorTexts::Detailed,
             template_strings: true,
             constant_modules: &[],
             cross: true,
             is_interned: &|_| false,
         }
+    }
+
+    pub fn parse_options(&self, mode: Mode) -> Options {
+        let detailed_errors = self.error_texts == ErrorTexts::Detailed;
+        Options { mode, template_strings: self.template_strings, detailed_errors }
+    }
+
+    /// The decorator of the processor's inline assembler, if it has one.
+    pub fn assembler(&self) -> Option<&'static str> {
+        let families = [("armv", "asm_thumb"), ("xtensa", "asm_xtensa"), ("rv32", "asm_rv32")];
+        families
+            .into_iter()
+            .find(|(family, _)| self.native_arch.is_some_and(|arch| arch.starts_with(family)))
+            .map(|(_, name)| name)
     }
 }

@@ -34,6 +34,22 @@ macro_rules! instructions {
                 })
             }
 
+            /// Writes the shortest form, but for a jump's distance, which belongs after the first byte.
+            #[inline]
+            pub(crate) fn encode(self, out: &mut Vec<u8>) {
+                match self {
+                    Self::LoadConstSmallInt(value @ -16..48) => out.push((SMALL_INT_ZERO + value) as u8),
+                    Self::LoadFast(slot @ 0..16) => out.push(LOAD_FAST.start() + slot as u8),
+                    Self::StoreFast(slot @ 0..16) => out.push(STORE_FAST.start() + slot as u8),
+                    Self::Unary(op) => out.push(UNARY.start() + op as u8),
+                    Self::Binary(op) => out.push(BINARY.start() + op as u8),
+                    $(Self::$name $(($($field),+))? => {
+                        out.push($opcode);
+                        $($(<$codec>::write($field, out);)+)?
+                    })*
+                }
+            }
+
             /// Values pushed less values popped, where execution goes on to the next instruction.
             #[allow(unused_variables)]
             pub fn stack_effect(self) -> i32 {

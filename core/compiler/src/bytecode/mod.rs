@@ -5,7 +5,7 @@ mod operand;
 mod prelude;
 
 pub use instruction::{ArgCount, BinaryOp, Collection, ITER_SLOTS, Instruction, UnaryOp};
-use operand::Reader;
+pub(crate) use operand::{Reader, write_uint};
 pub use prelude::{LineStart, Prelude, ScopeFlags};
 
 use crate::RawCode;

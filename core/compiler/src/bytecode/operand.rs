@@ -57,77 +57,69 @@ impl<'a> Reader<'a> {
     }
 }
 
+/// Seven bits a byte, the highest first. `more` tells whether bits above `shift` must be written.
+fn write_septets(out: &mut Vec<u8>, value: i64, more: impl Fn(u32) -> bool) {
+    let count = (1..10).take_while(|count| more(7 * count)).count() as u32;
+    out.extend((1..=count).rev().map(|index| (value >> (7 * index)) as u8 | 0x80));
+    out.push(value as u8 & 0x7f);
+}
+
+#[inline]
+pub(crate) fn write_uint(out: &mut Vec<u8>, value: u32) {
+    if value < 0x80 {
+        return out.push(value as u8);
+    }
+    write_septets(out, value.into(), |shift| u64::from(value) >> shift != 0);
+}
+
 pub(super) trait Operand {
     type Value;
     fn read(reader: &mut Reader<'_>) -> Result<Self::Value>;
+    fn write(value: Self::Value, out: &mut Vec<u8>);
 }
 
-pub(super) struct Byte;
-pub(super) struct Uint;
-pub(super) struct Int;
-pub(super) struct Jump;
-pub(super) struct ForwardJump;
-pub(super) struct Args;
-pub(super) struct Around;
-pub(super) struct Comp;
+macro_rules! operands {
+    ($($(#[$doc:meta])* $name:ident: $type:ty, |$reader:ident| $read:expr, |$value:pat_param, $out:pat_param| $write:expr;)*) => {
+        $(
+            $(#[$doc])*
+            pub(super) struct $name;
 
-impl Operand for Byte {
-    type Value = u8;
-    fn read(reader: &mut Reader<'_>) -> Result<u8> {
-        reader.byte()
-    }
+            impl Operand for $name {
+                type Value = $type;
+
+                fn read($reader: &mut Reader<'_>) -> Result<$type> {
+                    $read
+                }
+
+                #[inline]
+                fn write($value: $type, $out: &mut Vec<u8>) {
+                    $write
+                }
+            }
+        )*
+    };
 }
 
-impl Operand for Uint {
-    type Value = u32;
-    fn read(reader: &mut Reader<'_>) -> Result<u32> {
-        reader.uint()
-    }
-}
-
-impl Operand for Int {
-    type Value = i64;
-    fn read(reader: &mut Reader<'_>) -> Result<i64> {
-        let negative = reader.rest().first().is_some_and(|byte| byte & 0x40 != 0);
-        reader.septets(-i64::from(negative))
-    }
-}
-
-impl Operand for Jump {
-    type Value = u32;
-    fn read(reader: &mut Reader<'_>) -> Result<u32> {
-        reader.jump(true)
-    }
-}
-
-impl Operand for ForwardJump {
-    type Value = u32;
-    fn read(reader: &mut Reader<'_>) -> Result<u32> {
-        reader.jump(false)
-    }
-}
-
-impl Operand for Args {
-    type Value = ArgCount;
-    fn read(reader: &mut Reader<'_>) -> Result<ArgCount> {
-        let (positional, keyword) = Around::read(reader)?;
-        Ok(ArgCount { positional, keyword })
-    }
-}
-
-impl Operand for Around {
-    type Value = (u8, u8);
-    fn read(reader: &mut Reader<'_>) -> Result<(u8, u8)> {
-        let [low, high, ..] = reader.uint()?.to_le_bytes();
-        Ok((low, high))
-    }
-}
-
-impl Operand for Comp {
-    type Value = (Collection, u32);
-    fn read(reader: &mut Reader<'_>) -> Result<(Collection, u32)> {
-        let value = reader.uint()?;
-        let kinds = [Collection::List, Collection::Dict, Collection::Set];
-        Ok((*kinds.get(value as usize & 3).ok_or(DecodeError::BadOperand)?, value >> 2))
-    }
+operands! {
+    Byte: u8, |reader| reader.byte(), |value, out| out.push(value);
+    Uint: u32, |reader| reader.uint(), |value, out| write_uint(out, value);
+    Int: i64,
+        |reader| reader.septets(-i64::from(reader.rest().first().is_some_and(|byte| byte & 0x40 != 0))),
+        |value, out| write_septets(out, value, |shift| !matches!(value >> (shift - 1), 0 | -1));
+    /// The emitter inserts a jump's distance once it knows the size of all the code.
+    Jump: u32, |reader| reader.jump(true), |_, _| ();
+    ForwardJump: u32, |reader| reader.jump(false), |_, _| ();
+    Args: ArgCount,
+        |reader| Around::read(reader).map(|(positional, keyword)| ArgCount { positional, keyword }),
+        |args, out| Around::write((args.positional, args.keyword), out);
+    Around: (u8, u8),
+        |reader| reader.uint().map(|value| (value as u8, (value >> 8) as u8)),
+        |(low, high), out| write_uint(out, u32::from(high) << 8 | u32::from(low));
+    Comp: (Collection, u32),
+        |reader| {
+            let value = reader.uint()?;
+            let kinds = [Collection::List, Collection::Dict, Collection::Set];
+            Ok((*kinds.get(value as usize & 3).ok_or(DecodeError::BadOperand)?, value >> 2))
+        },
+        |(kind, depth), out| write_uint(out, depth << 2 | kind as u32);
 }

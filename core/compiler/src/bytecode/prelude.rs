@@ -1,6 +1,6 @@
 //! The header of a function's bytecode: its signature, names, line table and cells.
 
-use super::{DecodeError, Reader};
+use super::{DecodeError, Reader, write_uint};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Prelude {
@@ -70,6 +70,41 @@ fn read_interleaved<const N: usize>(
     }
 }
 
+fn write_interleaved<const N: usize>(out: &mut Vec<u8>, mut values: [u32; N], layout: [[(u32, u32); 2]; N]) {
+    let mut later = false;
+    loop {
+        let mut byte = 0;
+        for (value, places) in values.iter_mut().zip(layout) {
+            let (position, width) = places[usize::from(later)];
+            byte |= ((*value & ((1 << width) - 1)) << position) as u8;
+            *value >>= width;
+        }
+        if values == [0; N] {
+            return out.push(byte);
+        }
+        out.push(byte | 0x80);
+        later = true;
+    }
+}
+
+fn write_lines(out: &mut Vec<u8>, lines: &[LineStart]) {
+    let mut at = LineStart { offset: 0, line: 1 };
+    for &start in lines {
+        while at != start {
+            let (bytes, lines) = (start.offset - at.offset, start.line - at.line);
+            if lines > 6 && bytes <= 0xf {
+                let lines = lines.min(0x7ff);
+                out.extend([(0x80 | (lines >> 8) << 4 | bytes) as u8, lines as u8]);
+                at = LineStart { offset: start.offset, line: at.line + lines };
+            } else {
+                let (bytes, lines) = if bytes > 0x1f { (0x1f, 0) } else { (bytes, lines.min(3)) };
+                out.push((lines << 5 | bytes) as u8);
+                at = LineStart { offset: at.offset + bytes, line: at.line + lines };
+            }
+        }
+    }
+}
+
 /// An entry adds bytes and lines: `0LLBBBBB`, or `1LLLBBBB LLLLLLLL`.
 fn read_lines(reader: &mut Reader<'_>) -> Result<Vec<LineStart>, DecodeError> {
     let mut lines = Vec::new();
@@ -90,6 +125,27 @@ fn read_lines(reader: &mut Reader<'_>) -> Result<Vec<LineStart>, DecodeError> {
 }
 
 impl Prelude {
+    pub(crate) fn encode(&self, out: &mut Vec<u8>) {
+        let ScopeFlags { generator, var_keywords, var_args, default_keywords } = self.flags;
+        let flags = [default_keywords, var_args, var_keywords, generator];
+        let flags = flags.into_iter().fold(0, |bits, flag| bits << 1 | u32::from(flag));
+        let signature = [
+            self.n_state - 1,
+            self.n_exc_stack,
+            flags,
+            self.n_pos_args,
+            self.n_kwonly_args,
+            self.n_def_pos_args,
+        ];
+        write_interleaved(out, signature, SIGNATURE);
+        let mut info = Vec::with_capacity(8 + self.arg_names.len() + self.lines.len());
+        [self.name].iter().chain(&self.arg_names).for_each(|&name| write_uint(&mut info, name));
+        write_lines(&mut info, &self.lines);
+        write_interleaved(out, [info.len() as u32, self.cells.len() as u32], SIZES);
+        out.extend(info);
+        out.extend(&self.cells);
+    }
+
     /// Splits a function's bytecode into its prelude and its instructions.
     pub fn decode(bytecode: &[u8]) -> Result<(Self, &[u8]), DecodeError> {
         let mut reader = Reader::new(bytecode);

@@ -1,0 +1,66 @@
+//! The integer constants that a firmware's compiler folds.
+
+type Constants = &'static [(&'static str, i32)];
+
+/// Those of a 32-bit build with MicroPython's own error numbers, which equal Linux's.
+pub(crate) const CONSTANT_MODULES: &[(&str, Constants)] = &[("errno", ERRNO), ("uctypes", UCTYPES)];
+
+const ERRNO: Constants = &[
+    ("EPERM", 1),
+    ("ENOENT", 2),
+    ("EIO", 5),
+    ("EBADF", 9),
+    ("EAGAIN", 11),
+    ("ENOMEM", 12),
+    ("EACCES", 13),
+    ("EEXIST", 17),
+    ("ENODEV", 19),
+    ("EISDIR", 21),
+    ("EINVAL", 22),
+    ("EOPNOTSUPP", 95),
+    ("EADDRINUSE", 98),
+    ("ECONNABORTED", 103),
+    ("ECONNRESET", 104),
+    ("ENOBUFS", 105),
+    ("ENOTCONN", 107),
+    ("ETIMEDOUT", 110),
+    ("ECONNREFUSED", 111),
+    ("EHOSTUNREACH", 113),
+    ("EALREADY", 114),
+    ("EINPROGRESS", 115),
+];
+
+const UCTYPES: Constants = &[
+    ("NATIVE", 2),
+    ("LITTLE_ENDIAN", 0),
+    ("BIG_ENDIAN", 1),
+    ("VOID", 0),
+    ("UINT8", 0),
+    ("INT8", 0x800_0000),
+    ("UINT16", 0x1000_0000),
+    ("INT16", 0x1800_0000),
+    ("UINT32", 0x2000_0000),
+    ("INT32", 0x2800_0000),
+    ("UINT64", 0x3000_0000),
+    ("INT64", 0x3800_0000),
+    ("BFUINT8", -0x4000_0000),
+    ("BFINT8", -0x3800_0000),
+    ("BFUINT16", -0x3000_0000),
+    ("BFINT16", -0x2800_0000),
+    ("BFUINT32", -0x2000_0000),
+    ("BFINT32", -0x1800_0000),
+    ("BF_POS", 17),
+    ("BF_LEN", 22),
+    ("FLOAT32", -0x1000_0000),
+    ("FLOAT64", -0x800_0000),
+    ("SHORT", 0x1800_0000),
+    ("USHORT", 0x1000_0000),
+    ("INT", 0x2800_0000),
+    ("UINT", 0x2000_0000),
+    ("LONG", 0x2800_0000),
+    ("ULONG", 0x2000_0000),
+    ("LONGLONG", 0x3800_0000),
+    ("ULONGLONG", 0x3000_0000),
+    ("PTR", 0x2000_0000),
+    ("ARRAY", -0x4000_0000),
+];

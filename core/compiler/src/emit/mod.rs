@@ -1,0 +1,63 @@
+//! What the code generator writes to.
+
+mod bytecode;
+
+pub(crate) use bytecode::BytecodeEmitter;
+use ferrule_syntax::{Symbol, Symbols};
+
+use crate::bytecode::Instruction;
+use crate::fold::{Numbered, Value};
+
+/// A place in one function's code. Instructions that reach an emitter jump to labels, not to offsets.
+pub(crate) type Label = u32;
+
+/// Receives one function's code as stack instructions, unreachable ones too.
+pub(crate) trait Emitter {
+    /// An `UnwindJump` may leave no block at all: every `break` and `continue` is one.
+    fn emit(&mut self, instruction: Instruction);
+
+    fn place(&mut self, _label: Label) {}
+
+    /// Corrects the depth of the stack where control flow makes it differ from the sum of the effects.
+    fn adjust_stack(&mut self, _by: i32) {}
+
+    /// What follows comes from this line. A line below an earlier one has no effect.
+    fn set_line(&mut self, _line: u32) {}
+}
+
+/// The scope pass needs no code, but its amount tells whether a jump could be too long.
+#[derive(Default)]
+pub(crate) struct InstructionCount(pub(crate) usize);
+
+impl Emitter for InstructionCount {
+    fn emit(&mut self, _: Instruction) {
+        self.0 += 1;
+    }
+}
+
+/// The module's QSTRs and constants, numbered in the order of their first use.
+pub(crate) struct Tables {
+    /// For each symbol, its index as a QSTR.
+    indexes: Vec<Option<u32>>,
+    /// The QSTRs after the source's name.
+    pub(crate) qstrs: Vec<Symbol>,
+    pub(crate) constants: Numbered<Value>,
+}
+
+impl Tables {
+    pub(crate) fn new(symbols: &Symbols, source_name: &str) -> Self {
+        let mut indexes = vec![None; symbols.count()];
+        if let Some(symbol) = symbols.find(source_name) {
+            indexes[symbol.index()] = Some(0);
+        }
+        Self { indexes, qstrs: Vec::new(), constants: Numbered::default() }
+    }
+
+    #[inline]
+    pub(crate) fn qstr(&mut self, symbol: Symbol) -> u32 {
+        *self.indexes[symbol.index()].get_or_insert_with(|| {
+            self.qstrs.push(symbol);
+            self.qstrs.len() as u32
+        })
+    }
+}
