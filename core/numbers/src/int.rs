@@ -94,8 +94,13 @@ impl FloatWidth {
     /// `float(value)` for a big int, infinite if too large. The firmware rounds after each 16
     /// bits, so the result is not always the nearest float.
     pub fn big_to_float(self, value: &BigInt) -> f64 {
+        self.words_to_float(value.sign() == Sign::Minus, value.iter_u32_digits())
+    }
+
+    /// As [`Self::big_to_float`], for a magnitude's words with the lowest first.
+    pub fn words_to_float(self, negative: bool, words: impl DoubleEndedIterator<Item = u32>) -> f64 {
         let mut total = 0.0;
-        for word in value.iter_u32_digits().rev() {
+        for word in words.rev() {
             for half in [word >> 16, word & 0xffff] {
                 total = self.add(total * 65536.0, half.into());
             }
@@ -103,6 +108,6 @@ impl FloatWidth {
                 break;
             }
         }
-        if value.sign() == Sign::Minus { -total } else { total }
+        if negative { -total } else { total }
     }
 }

@@ -9,7 +9,9 @@ mod float_digits;
 mod format_float;
 mod format_int;
 mod int;
+pub mod limbs;
 mod math;
+mod paced;
 mod pad;
 mod parse_float;
 mod parse_int;
@@ -22,6 +24,7 @@ pub use format_float::{format_float, write_complex, write_float};
 pub use format_int::{format_big, format_int, write_big, write_int};
 pub use int::{Int, big_hash, float_to_int, floor_div, floor_mod, round_int};
 pub use math::{BinaryFunction, UnaryFunction, frexp, modf};
+pub use paced::Paced;
 pub use pad::{TooLong, format_str};
 pub use parse_float::{ParseFloatError, parse_complex, parse_float, parse_float_literal};
 pub use parse_int::{ParseIntError, parse_int, parse_int_argument};
@@ -36,23 +39,31 @@ pub enum Number {
 
 /// Why an operation has no result. It displays as the firmware's text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{}", self.text())]
 pub enum ArithmeticError {
     /// A `ZeroDivisionError`.
-    #[error("divide by zero")]
     DivideByZero,
     /// A `ZeroDivisionError`.
-    #[error("complex divide by zero")]
     ComplexDivideByZero,
     /// A `ZeroDivisionError`.
-    #[error("0.0 to a complex power")]
     ZeroToComplexPower,
     /// An `OverflowError`.
-    #[error("can't convert inf to int")]
     InfinityToInt,
     /// A `ValueError`.
-    #[error("can't convert NaN to int")]
     NanToInt,
     /// A `ValueError`.
-    #[error("math domain error")]
     Domain,
+}
+
+impl ArithmeticError {
+    pub fn text(self) -> &'static str {
+        match self {
+            Self::DivideByZero => "divide by zero",
+            Self::ComplexDivideByZero => "complex divide by zero",
+            Self::ZeroToComplexPower => "0.0 to a complex power",
+            Self::InfinityToInt => "can't convert inf to int",
+            Self::NanToInt => "can't convert NaN to int",
+            Self::Domain => "math domain error",
+        }
+    }
 }

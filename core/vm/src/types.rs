@@ -5,6 +5,7 @@ use ferrule_compiler::bytecode::BinaryOp;
 use crate::heap::{ROM_OBJECTS, Span};
 use crate::native::{Args, Members};
 use crate::objects::*;
+use crate::protocol::stream::StreamDef;
 use crate::protocol::{Attribute, Style, Unary};
 use crate::qstr::Qstr;
 use crate::value::{Res, Value};
@@ -79,6 +80,7 @@ pub(crate) struct TypeDef {
     /// The next item, or `DONE`. A type with this slot is its own iterator.
     pub(crate) next: Option<fn(&mut Vm, Value) -> Res>,
     pub(crate) buffer: Option<fn(&Vm, Value) -> Buffer>,
+    pub(crate) stream: Option<StreamDef>,
     /// Whether `x[a:b]` goes without a slice object in the heap.
     pub(crate) takes_passing_slice: bool,
     pub(crate) members: Members,
@@ -104,6 +106,7 @@ impl TypeDef {
             iter: None,
             next: None,
             buffer: None,
+            stream: None,
             takes_passing_slice: false,
             members: &[],
         }
@@ -175,11 +178,19 @@ built_in_types! {
     BOOL = int::BOOL,
     INT = int::INT,
     FLOAT = float::FLOAT,
-    COMPLEX = float::COMPLEX,
+    COMPLEX = complex::COMPLEX,
 
     STR = text::STR,
     BYTES = text::BYTES,
+    STR_ITERATOR = text::STR_ITERATOR,
+    BYTES_ITERATOR = text::BYTES_ITERATOR,
     BYTEARRAY = array::BYTEARRAY,
+    ARRAY = array::ARRAY,
+    MEMORYVIEW = array::MEMORYVIEW,
+    ARRAY_ITERATOR = array::ITERATOR,
+    IO_BASE = crate::modules::io::IO_BASE,
+    STRING_IO = crate::modules::io::STRING_IO,
+    BYTES_IO = crate::modules::io::BYTES_IO,
 
     LIST = list::LIST,
     LIST_ITERATOR = list::ITERATOR,
@@ -190,6 +201,20 @@ built_in_types! {
     SET = set::SET,
     RANGE_ITERATOR = range::ITERATOR,
     SLICE = slice::SLICE,
+    ATTR_TUPLE = named_tuple::ATTR_TUPLE,
+    NAMED_TUPLE = named_tuple::NAMED_TUPLE,
+    DICT_VIEW = dict::VIEW,
+    DICT_ITERATOR = dict::ITERATOR,
+    FROZENSET = set::FROZENSET,
+    SET_ITERATOR = set::ITERATOR,
+    RANGE = range::RANGE,
+    DEQUE = deque::DEQUE,
+    DEQUE_ITERATOR = deque::ITERATOR,
+    ENUMERATE = adapter::ENUMERATE,
+    FILTER = adapter::FILTER,
+    MAP = adapter::MAP,
+    REVERSED = adapter::REVERSED,
+    ZIP = adapter::ZIP,
 }
 
 /// The slots of a built-in type. Any other value gives those of `object`.

@@ -3,6 +3,7 @@
 use ferrule_boards::{Board, ErrorTexts};
 use ferrule_machine::{Clock, Host, Machine};
 use ferrule_numbers::FloatWidth;
+use ferrule_numbers::limbs::Limb;
 use rustc_hash::FxHashMap;
 
 use crate::RunOptions;
@@ -11,7 +12,7 @@ use crate::heap::{Heap, Memory, Span};
 use crate::interpreter::Frames;
 use crate::modules::Modules;
 use crate::native::Native;
-use crate::qstr::Pool;
+use crate::qstr::{Pool, Qstr};
 use crate::value::{Res, Value};
 
 pub(crate) struct Vm {
@@ -32,6 +33,10 @@ pub(crate) struct Vm {
     pub(crate) returned: Value,
     /// An exception to raise in the generator that was just resumed.
     pub(crate) thrown: Value,
+    /// Where arithmetic on big ints works out a result. It is kept for its capacity.
+    pub(crate) spare_limbs: Vec<Limb>,
+    /// See [`Vm::with_scratch`].
+    pub(crate) scratch: Vec<u8>,
     pub(crate) rom: Rom,
     pub(crate) modules: Modules,
     pub(crate) board: &'static Board,
@@ -44,6 +49,10 @@ pub(crate) struct Vm {
 pub(crate) struct Rom {
     pub(crate) empty_tuple: Value,
     pub(crate) empty_bytes: Value,
+    /// The address of the str of each ASCII character, or of null until it is interned.
+    pub(crate) characters: u32,
+    /// The built-in part of every instance of `IOBase`.
+    pub(crate) io_base: Value,
     /// Stands in for any exception when the heap has no room for one.
     pub(crate) emergency_exception: Value,
     /// What `close()` throws into a generator.
@@ -54,6 +63,8 @@ pub(crate) struct Rom {
     pub(crate) messages: FxHashMap<(usize, usize), Span>,
     /// The objects of built-in functions that are in no module or type, by their address.
     pub(crate) functions: FxHashMap<usize, Value>,
+    /// The names of the firmware's tuples with fields, each list as a tuple.
+    pub(crate) field_names: FxHashMap<&'static [Qstr], Value>,
 }
 
 impl Vm {
@@ -73,6 +84,8 @@ impl Vm {
             locals: Value::NULL,
             returned: Value::NONE,
             thrown: Value::NULL,
+            spare_limbs: Vec::new(),
+            scratch: Vec::new(),
             rom: Rom::default(),
             modules: Modules::default(),
             board,
