@@ -22,6 +22,8 @@ pub enum Command {
     Check(crate::check::Args),
     /// Run a program on the simulated board
     Run(crate::run::Args),
+    /// Compile files and folders to .mpy files, as mpy-cross does
+    Build(crate::build::Args),
     #[command(name = crate::run::child::SUBCOMMAND, hide = true)]
     RunForEditor,
     /// Start the language server, on standard input and output

@@ -1,5 +1,6 @@
 //! The `ferrule` program: the command line and the language server.
 
+mod build;
 mod check;
 mod cli;
 mod config;
@@ -27,6 +28,7 @@ fn main() -> ExitCode {
     let cli = Cli::parse();
     let outcome = match cli.command {
         Command::Check(args) => check::run(&args, cli.board),
+        Command::Build(args) => build::run(&args, cli.board),
         Command::Run(args) => run::run(args, cli.board),
         Command::RunForEditor => run::child::serve(),
         Command::Lsp { .. } => lsp::serve(cli.board),

@@ -54,7 +54,7 @@ pub fn collect(
     Ok((targets.into_values().collect(), failures))
 }
 
-fn absolute(path: &Path) -> anyhow::Result<PathBuf> {
+pub fn absolute(path: &Path) -> anyhow::Result<PathBuf> {
     let absolute = std::path::absolute(path).with_context(|| format!("cannot check {}", path.display()))?;
     Ok(ferrule_analysis::normalize(&absolute))
 }

@@ -1,6 +1,6 @@
 //! `ferrule check`: the editor's diagnostics, for a terminal or CI.
 
-mod files;
+pub mod files;
 mod format;
 
 use std::io::{self, BufWriter, Write};
