@@ -67,6 +67,10 @@ impl Pool {
         self.entries.get(name.0 as usize).copied().unwrap_or_default()
     }
 
+    pub(crate) fn count(&self) -> u32 {
+        self.entries.len() as u32
+    }
+
     /// Notes that an instance has this attribute, and says whether that is new.
     #[inline]
     pub(crate) fn note_attribute(&mut self, name: Qstr) -> bool {

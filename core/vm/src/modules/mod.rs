@@ -1,7 +1,14 @@
 //! The built-in modules. Which of them a board has is part of its data in `ferrule-boards`.
 
+mod array;
 mod builtins;
+mod collections;
 mod errno;
+mod heapq;
+mod inspect;
+pub(crate) mod io;
+mod reduce;
+mod structs;
 
 use crate::RunOptions;
 use crate::native::Members;
@@ -12,7 +19,12 @@ use crate::vm::Vm;
 
 fn members_of(module: &str) -> Option<Members> {
     Some(match module {
+        "array" => array::MEMBERS,
         "builtins" => builtins::MEMBERS,
+        "collections" => collections::MEMBERS,
+        "heapq" => heapq::MEMBERS,
+        "io" => io::MEMBERS,
+        "struct" => structs::MEMBERS,
         _ => return None,
     })
 }

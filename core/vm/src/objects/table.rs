@@ -156,6 +156,15 @@ impl<const WORDS: u32> Table<WORDS> {
         None
     }
 
+    /// The next entry for an iterator, which keeps its place in its third word.
+    #[inline]
+    pub(crate) fn step(self, vm: &mut Vm, iterator: Value) -> Option<Entry> {
+        let mut place = vm.mem.word(iterator, 2);
+        let entry = self.next_entry(vm, &mut place)?;
+        vm.mem.set_word(iterator, 2, place);
+        Some(entry)
+    }
+
     /// Walks the entries from the place of `hash` on, until `is_match` or an empty one.
     #[inline(always)]
     fn walk<Context: std::ops::Deref<Target = Vm>, E>(
@@ -313,6 +322,14 @@ impl<const WORDS: u32> Table<WORDS> {
         }
         vm.mem.set_word(self.0, STATE, vm.mem.word(self.0, STATE) - ONE_ENTRY);
         self.keys_changed(vm);
+    }
+
+    /// Replaces the entries with those of `other`, which must not be used again.
+    pub(crate) fn take_entries(self, vm: &mut Vm, other: Self) {
+        self.clear(vm);
+        for field in [STATE, CAPACITY, ENTRIES] {
+            vm.mem.set_word(self.0, field, vm.mem.word(other.0, field));
+        }
     }
 
     pub(crate) fn clear(self, vm: &mut Vm) {
