@@ -31,7 +31,7 @@ KINDS = (
     (lambda t: [t] * (t % 9 + 1), lambda v, t: v == [t] * (t % 9 + 1)),
     (lambda t: {"k%d" % t: t / 4}, lambda v, t: v["k%d" % t] == t / 4),
     (lambda t: t << 70, lambda v, t: v >> 70 == t),
-    (lambda t: bytearray([t & 255]) * 33, lambda v, t: sum(v) == (t & 255) * 33),
+    (lambda t: bytearray([t & 255] * 33), lambda v, t: sum(v) == (t & 255) * 33),
     (lambda t: memoryview(bytes([t & 255]) * 40)[20:], lambda v, t: v[19] == t & 255),
     (lambda t: {t, (t, "x%d" % t)}, lambda v, t: (t, "x%d" % t) in v),
     (counter, lambda v, t: next(v) == t * 0.5),
