@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::frames::{Continuation, Exit, Resume, Then};
 use crate::code::STATE_HEADER_BYTES;
 use crate::code::op::Op;
-use crate::heap::STACK;
+use crate::heap::{STACK, Span};
 use crate::native::Args;
 use crate::objects::generator;
 use crate::types;
@@ -40,13 +40,32 @@ impl Vm {
         words: [Value; 4],
         work: impl FnOnce(&mut Self, Value) -> Res<T>,
     ) -> Res<T> {
+        self.with_stack_room(16, |vm, address| {
+            vm.mem.write(address, words);
+            work(vm, Value(address))
+        })
+    }
+
+    /// Lends `work` a copy of `bytes` on the stack, on the terms of [`Vm::with_stack_object`].
+    pub(crate) fn with_stack_bytes<T>(
+        &mut self,
+        bytes: &[u8],
+        work: impl FnOnce(&mut Self, Span) -> Res<T>,
+    ) -> Res<T> {
+        self.with_stack_room(bytes.len().next_multiple_of(4), |vm, address| {
+            vm.mem.write_bytes(address, bytes);
+            work(vm, Span::new(address, bytes.len()))
+        })
+    }
+
+    #[inline(always)]
+    fn with_stack_room<T>(&mut self, bytes: usize, work: impl FnOnce(&mut Self, u32) -> Res<T>) -> Res<T> {
         let address = self.frames.stack_top;
-        if address + 16 > STACK.end() {
+        if address as usize + bytes > STACK.end() as usize {
             return Err(self.too_deep());
         }
-        self.mem.write(address, words);
-        self.frames.stack_top += 16;
-        let result = work(self, Value(address));
+        self.frames.stack_top += bytes as u32;
+        let result = work(self, address);
         self.frames.stack_top = address;
         result
     }

@@ -11,6 +11,7 @@ mod item;
 mod iterate;
 mod operator;
 mod print;
+pub(crate) mod stream;
 
 pub(crate) use attribute::Attribute;
 pub(crate) use call::Arguments;
