@@ -191,6 +191,8 @@ built_in_types! {
     IO_BASE = crate::modules::io::IO_BASE,
     STRING_IO = crate::modules::io::STRING_IO,
     BYTES_IO = crate::modules::io::BYTES_IO,
+    RE_PATTERN = crate::modules::re::PATTERN,
+    RE_MATCH = crate::modules::re::MATCH,
 
     LIST = list::LIST,
     LIST_ITERATOR = list::ITERATOR,

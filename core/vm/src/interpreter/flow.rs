@@ -17,7 +17,7 @@ const NESTING_BYTES: u32 = 48;
 
 impl Vm {
     #[cold]
-    fn too_deep(&mut self) -> Raised {
+    pub(crate) fn too_deep(&mut self) -> Raised {
         self.error_with(types::RUNTIME_ERROR, q!("maximum recursion depth exceeded").into())
     }
 
@@ -31,6 +31,11 @@ impl Vm {
         let result = step(self);
         self.frames.depth_limit += NESTING_BYTES;
         result
+    }
+
+    /// How many more times [`Vm::nested`] could be entered from here.
+    pub(crate) fn nesting_room(&self) -> usize {
+        (self.frames.depth_limit.saturating_sub(self.frames.depth()) / NESTING_BYTES) as usize
     }
 
     /// Lends `work` an object on the stack. It must not return `PENDING` or keep the object.

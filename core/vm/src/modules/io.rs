@@ -6,10 +6,10 @@ use crate::heap::Span;
 use crate::native::{Args, Member, Members};
 use crate::objects::array;
 use crate::objects::text::Builder;
-use crate::protocol::stream::{self, Control, StreamDef};
+use crate::protocol::stream::{self, Control, EAGAIN, StreamDef};
 use crate::qstr::Qstr;
 use crate::types::{self, TypeDef};
-use crate::value::{Raised, Res, Value};
+use crate::value::{Res, Value};
 use crate::vm::Vm;
 
 pub(super) const MEMBERS: Members = &[&[
@@ -19,11 +19,6 @@ pub(super) const MEMBERS: Members = &[&[
 ]];
 
 const EIO: i32 = 5;
-const EAGAIN: i32 = 11;
-
-fn os_error(vm: &mut Vm, number: i32) -> Raised {
-    vm.error_with(types::OS_ERROR, Value::small(number))
-}
 
 pub(crate) const IO_BASE: TypeDef = TypeDef {
     construct: Some(|vm, _, _| Ok(vm.rom.io_base)),
@@ -41,10 +36,10 @@ fn transfer_by_method(vm: &mut Vm, this: Value, method: Qstr, bytes: Span) -> Re
         vm.nested(|vm| vm.call_method(this, method, &[buffer]))
     })?;
     match if result == Value::NONE { -EAGAIN } else { vm.to_int(result)? } {
-        count @ 0.. if count as u32 > bytes.len => Err(os_error(vm, EIO)),
+        count @ 0.. if count as u32 > bytes.len => Err(vm.errno_error(EIO)),
         count @ 0.. => Ok(Some(count as usize)),
         error if error == -EAGAIN => Ok(None),
-        error => Err(os_error(vm, error.wrapping_neg())),
+        error => Err(vm.errno_error(error.wrapping_neg())),
     }
 }
 
@@ -53,7 +48,7 @@ fn control_by_method(vm: &mut Vm, this: Value, request: Control) -> Res<u32> {
         let args = [Value::small(number), vm.new_int(argument.into())?];
         let result = vm.nested(|vm| vm.call_method(this, q!(ioctl), &args))?;
         let result = vm.to_int(result)?;
-        u32::try_from(result).map_err(|_| os_error(vm, result.wrapping_neg()))
+        u32::try_from(result).map_err(|_| vm.errno_error(result.wrapping_neg()))
     };
     match request {
         Control::Flush => ioctl(vm, 1, 0),
@@ -154,7 +149,7 @@ fn write(vm: &mut Vm, this: Value, bytes: Span) -> Res<Option<usize>> {
     const EFBIG: i32 = 27;
     let mut content = content(vm, this)?;
     let start = vm.mem.word(this, POSITION);
-    let end = start.checked_add(bytes.len).ok_or_else(|| os_error(vm, EFBIG))?;
+    let end = start.checked_add(bytes.len).ok_or_else(|| vm.errno_error(EFBIG))?;
     if vm.mem.field(this, LENDER) != Value::NULL {
         content = own_copy(vm, content.filled())?;
     }
@@ -177,7 +172,7 @@ fn control(vm: &mut Vm, this: Value, request: Control) -> Res<u32> {
                 _ => 0,
             };
             let position = from.checked_add_signed(offset).or((offset < 0).then_some(0));
-            let position = position.ok_or_else(|| os_error(vm, stream::EINVAL))?;
+            let position = position.ok_or_else(|| vm.errno_error(stream::EINVAL))?;
             vm.mem.set_word(this, POSITION, position);
         }
         Control::Close => {

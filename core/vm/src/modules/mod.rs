@@ -1,12 +1,15 @@
 //! The built-in modules. Which of them a board has is part of its data in `ferrule-boards`.
 
 mod array;
+mod binascii;
 mod builtins;
 mod collections;
 mod errno;
 mod heapq;
 mod inspect;
 pub(crate) mod io;
+mod json;
+pub(crate) mod re;
 mod reduce;
 mod structs;
 
@@ -20,10 +23,13 @@ use crate::vm::Vm;
 fn members_of(module: &str) -> Option<Members> {
     Some(match module {
         "array" => array::MEMBERS,
+        "binascii" => binascii::MEMBERS,
         "builtins" => builtins::MEMBERS,
         "collections" => collections::MEMBERS,
         "heapq" => heapq::MEMBERS,
         "io" => io::MEMBERS,
+        "json" => json::MEMBERS,
+        "re" => re::MEMBERS,
         "struct" => structs::MEMBERS,
         _ => return None,
     })

@@ -7,6 +7,7 @@ use crate::types;
 use crate::value::{Raised, Res, Value};
 use crate::vm::Vm;
 
+pub(crate) const EAGAIN: i32 = 11;
 pub(crate) const EINVAL: i32 = 22;
 /// How much `read()` asks for at a time.
 const CHUNK_BYTES: usize = 256;
@@ -127,6 +128,11 @@ impl Vm {
     }
 
     #[cold]
+    pub(crate) fn errno_error(&mut self, number: i32) -> Raised {
+        self.error_with(types::OS_ERROR, Value::small(number))
+    }
+
+    #[cold]
     fn no_stream_operation(&mut self) -> Raised {
         self.error(types::OS_ERROR, "stream operation not supported")
     }
@@ -209,7 +215,7 @@ fn close(vm: &mut Vm, args: &[Value]) -> Res {
 
 fn seek(vm: &mut Vm, stream: Value, offset: i32, whence: i32) -> Res {
     if whence == 0 && offset < 0 {
-        return Err(vm.error_with(types::OS_ERROR, Value::small(EINVAL)));
+        return Err(vm.errno_error(EINVAL));
     }
     let position = control(vm, stream, Control::Seek { offset, whence })?;
     vm.new_int(position.into())

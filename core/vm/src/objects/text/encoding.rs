@@ -51,7 +51,7 @@ impl Vm {
 
     /// As `print`, with the commonest values spared the search for a method.
     #[inline]
-    pub(super) fn print_directly(&mut self, out: &mut Vec<u8>, value: Value, style: Style) -> Res<()> {
+    pub(crate) fn print_directly(&mut self, out: &mut Vec<u8>, value: Value, style: Style) -> Res<()> {
         if let Some(number) = value.as_small() {
             ferrule_numbers::write_int(out, number.into());
         } else if style == Style::Str && self.is_str(value) {

@@ -311,7 +311,7 @@ impl Vm {
     }
 
     #[inline]
-    fn place_text(&mut self, text: &[u8]) -> Res<Span> {
+    pub(crate) fn place_text(&mut self, text: &[u8]) -> Res<Span> {
         let room = self.alloc_text(text.len())?;
         self.mem.write_bytes(room.address, text);
         Ok(room)

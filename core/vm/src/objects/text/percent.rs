@@ -5,7 +5,7 @@ use ferrule_numbers::{Spec, take_count};
 use super::Text;
 use super::format::{Pattern, take_if, take_until};
 use crate::objects::table;
-use crate::protocol::{Items, Style, Unary};
+use crate::protocol::{Items, Style};
 use crate::types;
 use crate::value::{Res, Value};
 use crate::vm::Vm;
@@ -106,7 +106,7 @@ fn present(
     let (start, spaced) = (out.len(), Spec { fill: b' ', ..*spec });
     match spec.kind.unwrap_or_default() {
         b'd' | b'i' | b'u' if vm.is_object(value, types::FLOAT) => {
-            let whole = vm.try_unary(Unary::Int, value)?.unwrap_or(value);
+            let whole = vm.float_to_int(vm.mem.double(value))?;
             vm.present_int(out, whole, spec)
         }
         b'd' | b'i' | b'u' | b'o' | b'x' | b'X' => vm.present_int(out, value, spec),
