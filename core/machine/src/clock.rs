@@ -2,7 +2,10 @@
 
 use std::time::Duration;
 
-use crate::Host;
+use crate::{Date, Host};
+
+/// What the firmware sets its calendar to when it starts.
+const BOOT_DATE: Date = Date { year: 2021, month: 1, day: 1, hour: 0, minute: 0, second: 0 };
 
 #[derive(Clone, Debug)]
 pub struct Clock {
@@ -18,6 +21,11 @@ impl Clock {
     /// Sleeps take no real time if `fast`, or if the run has a `limit`.
     pub fn new(host_start: Option<Duration>, fast: bool, limit: Option<Duration>) -> Self {
         Self { simulated: Duration::ZERO, host_start, skips_sleeps: fast || limit.is_some(), limit }
+    }
+
+    /// The board's time since 1970 when the run began.
+    pub fn start_date(&self) -> Duration {
+        self.host_start.unwrap_or(Duration::from_secs(BOOT_DATE.seconds() as u64))
     }
 
     /// Counts the time that instructions would take on the board.

@@ -1,19 +1,45 @@
 //! Simulated time and pins, and the interface to the host.
 
 mod clock;
+mod date;
 mod host;
+mod pin;
 
 pub use clock::Clock;
+pub use date::Date;
 pub use host::{FileKind, Host, Input, PinChange, Stream};
+pub use pin::{Function, Pin, PinMode};
+
+pub const USB_HZ: u32 = 48_000_000;
+const CRYSTAL_KHZ: u32 = 12_000;
 
 /// The hardware of one simulated board.
 #[derive(Clone, Debug)]
 pub struct Machine {
     pub clock: Clock,
+    /// By GPIO number.
+    pub pins: Vec<Pin>,
+    processor_khz: u32,
 }
 
 impl Machine {
-    pub fn new(clock: Clock) -> Self {
-        Self { clock }
+    pub fn new(clock: Clock, gpio_count: u8) -> Self {
+        Self { clock, pins: (0..gpio_count).map(Pin::new).collect(), processor_khz: 125_000 }
+    }
+
+    /// The processor's, in hertz. Instructions take the same simulated time whatever it is.
+    pub fn frequency(&self) -> u32 {
+        self.processor_khz * 1000
+    }
+
+    /// False if the RP2040's PLL cannot make it: a multiple of the crystal's, within a range, divided twice.
+    pub fn set_frequency(&mut self, hertz: u32) -> bool {
+        let khz = hertz / 1000;
+        let mut oscillators = (1..=7).flat_map(|first| (1..=first).map(move |second| khz * first * second));
+        let possible = oscillators.any(|khz| khz % CRYSTAL_KHZ == 0 && (750_000..=1_600_000).contains(&khz));
+        if possible {
+            self.processor_khz = khz;
+        }
+        possible
     }
 }

@@ -8,7 +8,6 @@ use std::time::Duration;
 
 use ferrule_compiler::bytecode::Instruction;
 
-use crate::types;
 use crate::value::{Raised, Res};
 use crate::vm::Vm;
 
@@ -49,7 +48,7 @@ impl Vm {
             return Err(Raised::HALT);
         }
         if self.host.take_interrupt() {
-            return Err(self.bare_error(types::KEYBOARD_INTERRUPT));
+            return self.interrupt();
         }
         Ok(())
     }

@@ -21,7 +21,7 @@ use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use ferrule_boards::Board;
-use ferrule_compiler::{CompileError, Mode};
+use ferrule_compiler::{CompileError, Mode, mpy};
 use ferrule_machine::{Host, Stream};
 
 use crate::protocol::Style;
@@ -79,23 +79,31 @@ pub struct TracebackEntry {
     pub function: String,
 }
 
-/// Runs a script on a freshly started board.
+/// Runs a script on a freshly started board. One whose name ends in `.mpy` is compiled already.
 pub fn run(options: &RunOptions, source: &[u8], host: Box<dyn Host>) -> Outcome {
     let mut vm = Vm::new(options, host);
-    let result =
-        vm.boot(options).and_then(|()| match vm.try_compile(source, &options.script_name, Mode::File) {
-            Ok(module) => {
-                let started = vm.scoped(|vm| vm.begin_module(module, vm.locals, vm.locals));
-                vm.heap.drop_temporaries(0);
-                vm.finish(started).map(|_| Outcome::Finished)
+    let result = vm.boot(options).and_then(|()| {
+        let started = if mpy::is_named(&options.script_name) {
+            vm.scoped(|vm| vm.begin_mpy(source, vm.locals))
+        } else {
+            match vm.try_compile(source, &options.script_name, Mode::File) {
+                Ok(module) => vm.scoped(|vm| vm.begin_module(module, vm.locals, vm.locals)),
+                Err(error) => {
+                    let raised = vm.compile_exception(&error, &options.script_name);
+                    vm.report(raised);
+                    return Ok(Outcome::NotCompiled(error));
+                }
             }
-            Err(error) => {
-                let raised = vm.compile_exception(&error, &options.script_name);
-                vm.report(raised);
-                Ok(Outcome::NotCompiled(error))
-            }
-        });
-    result.unwrap_or_else(|raised| vm.report(raised))
+        };
+        vm.heap.drop_temporaries(0);
+        vm.finish(started).map(|_| Outcome::Finished)
+    });
+    let halted = result == Err(Raised::HALT);
+    let outcome = result.unwrap_or_else(|raised| vm.report(raised));
+    if !halted && let Err(raised) = vm.run_exit_function() {
+        return vm.report(raised);
+    }
+    outcome
 }
 
 impl Vm {

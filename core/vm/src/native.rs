@@ -189,6 +189,11 @@ impl Member {
 /// Groups of members, so that types can share some.
 pub(crate) type Members = &'static [&'static [Member]];
 
+/// Whether one of `members` has this name on the board.
+pub(crate) fn lists(members: Members, board: &Board, name: Qstr) -> bool {
+    members.iter().copied().flatten().any(|member| member.name == name && (member.is_on)(board))
+}
+
 impl Vm {
     fn new_native(&mut self, native: &'static Native) -> Res {
         self.natives.push(native);

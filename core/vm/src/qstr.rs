@@ -1,7 +1,7 @@
 //! Interned strings. `q!(name)` and `q!("any text")` are constants from the static pool, which the
 //! build script makes from their uses. Strings interned during a run are stored in the heap.
 
-use crate::heap::Span;
+use crate::heap::{HEAP_START, Heap, Span};
 use crate::types;
 use crate::value::{Res, Value};
 use crate::vm::Vm;
@@ -77,6 +77,15 @@ impl Pool {
         self.entries
             .get_mut(name.0 as usize)
             .is_some_and(|entry| !std::mem::replace(&mut entry.names_attribute, true))
+    }
+
+    /// The texts that the run interned.
+    pub(crate) fn in_heap(&self) -> impl Iterator<Item = Span> {
+        self.entries.iter().map(|entry| entry.text).filter(|text| text.address >= HEAP_START)
+    }
+
+    pub(crate) fn heap_bytes(&self, heap: &Heap) -> usize {
+        self.chunks.iter().filter_map(|chunk| heap.size_of(chunk.0)).sum()
     }
 
     pub(crate) fn add_roots(&self, roots: &mut Vec<Value>) {

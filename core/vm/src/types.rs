@@ -180,6 +180,13 @@ built_in_types! {
     FLOAT = float::FLOAT,
     COMPLEX = complex::COMPLEX,
 
+    CONSOLE_TEXT = crate::modules::console::TEXT_STREAM,
+    CONSOLE_BYTES = crate::modules::console::BYTE_STREAM,
+    PIN = crate::modules::machine::pin::PIN,
+    PIN_BOARD_NAMES = crate::modules::machine::pin::BOARD_NAMES,
+    PIN_CPU_NAMES = crate::modules::machine::pin::CPU_NAMES,
+    UNSIMULATED = crate::modules::unsimulated::UNSIMULATED,
+
     STR = text::STR,
     BYTES = text::BYTES,
     STR_ITERATOR = text::STR_ITERATOR,

@@ -89,7 +89,7 @@ impl Vm {
             rom: Rom::default(),
             modules: Modules::default(),
             board,
-            machine: Machine::new(clock),
+            machine: Machine::new(clock, board.gpio_count),
             host,
         }
     }

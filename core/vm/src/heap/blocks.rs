@@ -54,6 +54,15 @@ impl Blocks {
         self.states.iter().filter(|&&state| state != FREE).count()
     }
 
+    pub(crate) fn allocation_count(&self) -> usize {
+        memchr::memchr_iter(HEAD, &self.states).count()
+    }
+
+    pub(crate) fn allocations(&self) -> impl Iterator<Item = Range<usize>> {
+        memchr::memchr_iter(HEAD, &self.states)
+            .filter_map(|start| Some(start..start + self.length(start as u32)?))
+    }
+
     /// Takes the lowest free block, if it is where the last one was found.
     #[inline(always)]
     pub(crate) fn take_next(&mut self) -> Option<u32> {

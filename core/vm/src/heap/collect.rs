@@ -10,6 +10,7 @@ impl Vm {
         let mut roots = self.heap.temporaries.clone();
         self.frames.add_roots(&mut roots);
         self.qstrs.add_roots(&mut roots);
+        self.modules.add_roots(&mut roots);
         roots.extend([self.locals, self.returned, self.thrown]);
         let rom_words = (self.heap.rom_objects_end - ROM_OBJECTS.address) / 4;
         let stack_words = (self.frames.stack_top - STACK.address) / 4;

@@ -65,6 +65,15 @@ impl Heap {
         self.blocks.used() * BLOCK_BYTES as usize
     }
 
+    pub(crate) fn allocation_count(&self) -> usize {
+        self.blocks.allocation_count()
+    }
+
+    /// The blocks of each allocation, the lowest first.
+    pub(crate) fn allocations(&self) -> impl Iterator<Item = std::ops::Range<usize>> {
+        self.blocks.allocations()
+    }
+
     pub(crate) fn policy(&self) -> Policy {
         self.policy
     }

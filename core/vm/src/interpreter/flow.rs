@@ -265,6 +265,9 @@ impl Vm {
             return self.leave(Err(raised));
         }
         self.keep(raised.0);
+        if self.board.hosted {
+            self.modules.last_exception = raised.0;
+        }
         let frame = self.frames.top();
         let place = frame.place();
         let handler = place.handler.map(|handler| frame.code.body.handlers[handler as usize]);

@@ -58,6 +58,12 @@ impl Vm {
     /// `op` is a plain operator, and a constant wherever this is inlined.
     #[inline(always)]
     pub(super) fn quick_arithmetic(&mut self, op: BinaryOp, left: Value, right: Value) -> Option<Value> {
+        self.narrow_arithmetic(op, left, right).or_else(|| self.quick_wide_arithmetic(op, left, right))
+    }
+
+    /// On small ints and floats.
+    #[inline(always)]
+    fn narrow_arithmetic(&mut self, op: BinaryOp, left: Value, right: Value) -> Option<Value> {
         if op != BinaryOp::TrueDivide
             && let Some((left, right)) = tagged(left, right)
         {
@@ -163,7 +169,7 @@ impl Vm {
             types::BYTEARRAY | types::BYTES => {
                 Some(Value::small(self.mem.byte(self.byte_address(object, index)?).into()))
             }
-            _ => None,
+            _ => self.quick_packed_item(object, index),
         }
     }
 
@@ -178,7 +184,7 @@ impl Vm {
                 let byte = value.as_small()?.try_into().ok()?;
                 self.mem.set_byte(self.byte_address(object, index)?, byte);
             }
-            _ => return None,
+            _ => self.quick_set_packed_item(object, index, value)?,
         }
         Some(())
     }
@@ -228,7 +234,7 @@ impl Vm {
                 words[1] = Value(next.checked_add(step)? as u32);
                 return Some(item);
             }
-            _ => return None,
+            _ => return self.quick_next_packed(words),
         };
         let Some(item) = items.get(self, words[2].0) else { return Some(Value::DONE) };
         words[2].0 += 1;

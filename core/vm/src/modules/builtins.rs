@@ -3,10 +3,11 @@
 use ferrule_compiler::bytecode::BinaryOp;
 use ferrule_machine::Stream;
 
-use super::{inspect, reduce};
+use super::{console, inspect, numeric, reduce};
 use crate::import;
 use crate::native::{MANY, Member, Members};
 use crate::objects::class;
+use crate::objects::text::utf8;
 use crate::protocol::{Attribute, Style, Unary};
 use crate::types;
 use crate::value::{Res, Value};
@@ -41,6 +42,7 @@ const FUNCTIONS: &[Member] = &[
     Member::function(q!(help), 0..=1, inspect::help),
     Member::function(q!(hex), 1..=1, |vm, args| vm.begin_binary(BinaryOp::Modulo, q!("%#x").into(), args[0])),
     Member::function(q!(id), 1..=1, |vm, args| vm.new_int((args[0].0 as i32).into())),
+    Member::function(q!(input), 0..=1, console::input),
     Member::function(q!(isinstance), 2..=2, |vm, args| derives_from_any(vm, vm.type_of(args[0]), args[1])),
     Member::function(q!(issubclass), 2..=2, is_subclass),
     Member::function(q!(iter), 1..=1, |vm, args| vm.begin_new_iterator(args[0])),
@@ -54,13 +56,10 @@ const FUNCTIONS: &[Member] = &[
     Member::function(q!(next), 1..=2, next),
     Member::function(q!(oct), 1..=1, |vm, args| vm.begin_binary(BinaryOp::Modulo, q!("%#o").into(), args[0])),
     Member::function(q!(ord), 1..=1, ord),
-    Member::function(q!(print), 0..=MANY, |vm, args| {
-        let mut out = Vec::new();
-        args.iter().try_for_each(|&value| vm.print(&mut out, value, Style::Str))?;
-        vm.host.write(Stream::Stdout, &out);
-        Ok(Value::NONE)
-    }),
+    Member::function(q!(pow), 2..=3, numeric::pow),
+    Member::keywords(q!(print), 0..=MANY, console::print),
     Member::function(q!(repr), 1..=1, repr),
+    Member::function(q!(round), 1..=2, numeric::round),
     Member::function(q!(setattr), 3..=3, set_attribute),
     Member::keywords(q!(sorted), 1..=MANY, reduce::sorted),
     Member::function(q!(sum), 1..=2, reduce::sum),
@@ -70,6 +69,7 @@ const TYPES: &[Member] = &[
     Member::constant(q!(bool), types::BOOL),
     Member::constant(q!(bytes), types::BYTES),
     Member::constant(q!(bytearray), types::BYTEARRAY),
+    Member::constant(q!(memoryview), types::MEMORYVIEW),
     Member::constant(q!(complex), types::COMPLEX),
     Member::constant(q!(dict), types::DICT),
     Member::constant(q!(enumerate), types::ENUMERATE),
@@ -144,40 +144,28 @@ fn repr(vm: &mut Vm, args: &[Value]) -> Res {
     vm.new_str(&out)
 }
 
-/// Surrogates are characters like any other on the board, so `char` cannot do the encoding.
 fn chr(vm: &mut Vm, args: &[Value]) -> Res {
-    let code = vm.to_int(args[0])? as u32;
-    let (len, marker) = match code {
-        0..0x80 => (1, 0),
-        0x80..0x800 => (2, 0xc0),
-        0x800..0x1_0000 => (3, 0xe0),
-        0x1_0000..0x11_0000 => (4, 0xf0),
-        _ => return Err(vm.value_error("char not in range(0x110000)")),
+    let code @ 0..0x11_0000 = vm.to_int(args[0])? as u32 else {
+        return Err(vm.value_error("char not in range(0x110000)"));
     };
-    let mut bytes = [18, 12, 6, 0].map(|shift| 0x80 | (code >> shift) as u8 & 0x3f);
-    bytes[4 - len] = marker | (code >> (6 * (len - 1))) as u8;
-    vm.intern(&bytes[4 - len..]).map(Value::from)
+    if code < 0x80 {
+        return vm.intern(&[code as u8]).map(Value::from);
+    }
+    let mut bytes = Vec::new();
+    utf8::encode(&mut bytes, code);
+    vm.intern(&bytes).map(Value::from)
 }
 
 fn ord(vm: &mut Vm, args: &[Value]) -> Res {
     let text = vm.to_text(args[0])?;
     let bytes = vm.mem.bytes(text);
-    let len = if vm.is_str(args[0]) {
-        bytes.iter().filter(|&byte| byte & 0xc0 != 0x80).count()
-    } else {
-        bytes.len()
-    };
-    let code = match *bytes {
-        [byte] => byte.into(),
-        [lead, ref rest @ ..] if len == 1 => {
-            let high = lead & 0xffu8.unbounded_shr(lead.leading_ones());
-            rest.iter().fold(i32::from(high), |code, byte| code << 6 | i32::from(byte & 0x3f))
-        }
-        _ => {
-            return Err(vm.type_error(format!("ord() expected a character, but string of length {len} found")));
-        }
-    };
-    Ok(Value::small(code))
+    if let &[byte] = bytes {
+        return Ok(Value::small(byte.into()));
+    }
+    match if vm.is_str(args[0]) { utf8::count(bytes) } else { bytes.len() } {
+        1 => Ok(Value::small(utf8::decode(bytes) as i32)),
+        len => Err(vm.type_error(format!("ord() expected a character, but string of length {len} found"))),
+    }
 }
 
 /// Gives what `take` makes of the attribute, or `default` if reading it raises `AttributeError`.
@@ -226,6 +214,7 @@ fn is_subclass(vm: &mut Vm, args: &[Value]) -> Res {
 #[inline]
 fn derives_from_any(vm: &mut Vm, class: Value, bases: Value) -> Res {
     if !matches!(vm.type_of(bases), types::TYPE | types::TUPLE) {
+        vm.check_simulated(bases)?;
         return Err(vm.type_error("issubclass() arg 2 must be a class or a tuple of classes"));
     }
     Ok((0..).map_while(|place| vm.one_of(bases, place)).any(|base| vm.is_subclass(class, base)).into())

@@ -1,16 +1,87 @@
-//! The `errno` module.
+//! The `errno` module. The numbers are the firmware's, whatever the host's are.
 
+use std::io::{self, ErrorKind};
+
+use crate::native::{Member, Members};
+use crate::objects::table;
+use crate::qstr::Qstr;
 use crate::types;
 use crate::value::{Raised, Value};
 use crate::vm::Vm;
 
+macro_rules! errors {
+    ($($constant:ident = $number:literal, $name:expr;)*) => {
+        $(pub(crate) const $constant: i32 = $number;)*
+        const NAMES: &[(i32, Qstr)] = &[$(($constant, $name)),*];
+        const CONSTANTS: &[Member] = &[$(Member::constant($name, Value::small($constant))),*];
+    };
+}
+
+errors! {
+    EPERM = 1, q!(EPERM);
+    ENOENT = 2, q!(ENOENT);
+    EIO = 5, q!(EIO);
+    EBADF = 9, q!(EBADF);
+    EAGAIN = 11, q!(EAGAIN);
+    ENOMEM = 12, q!(ENOMEM);
+    EACCES = 13, q!(EACCES);
+    EEXIST = 17, q!(EEXIST);
+    ENODEV = 19, q!(ENODEV);
+    EISDIR = 21, q!(EISDIR);
+    EINVAL = 22, q!(EINVAL);
+    EOPNOTSUPP = 95, q!(EOPNOTSUPP);
+    EADDRINUSE = 98, q!(EADDRINUSE);
+    ECONNABORTED = 103, q!(ECONNABORTED);
+    ECONNRESET = 104, q!(ECONNRESET);
+    ENOBUFS = 105, q!(ENOBUFS);
+    ENOTCONN = 107, q!(ENOTCONN);
+    ETIMEDOUT = 110, q!(ETIMEDOUT);
+    ECONNREFUSED = 111, q!(ECONNREFUSED);
+    EHOSTUNREACH = 113, q!(EHOSTUNREACH);
+    EALREADY = 114, q!(EALREADY);
+    EINPROGRESS = 115, q!(EINPROGRESS);
+}
+
+// The firmware raises these, and has no names for them.
+const ENOTDIR: i32 = 20;
+const ENOSPC: i32 = 28;
+pub(crate) const ESPIPE: i32 = 29;
+const EROFS: i32 = 30;
+
+pub(super) const MEMBERS: Members = &[
+    &[Member::built(q!(errorcode), |vm| {
+        let entries = NAMES.iter().map(|&(number, name)| [Value::small(number), name.into()]);
+        table::new_fixed(vm, &Vec::from_iter(entries))
+    })],
+    CONSTANTS,
+];
+
 impl Vm {
-    pub(crate) fn errno_name(&self, number: i32) -> Option<&'static str> {
-        (number == 2).then_some("ENOENT")
+    pub(crate) fn errno_name(&self, number: i32) -> Option<String> {
+        NAMES.iter().find(|(known, _)| *known == number).map(|&(_, name)| self.qstr_text(name))
+    }
+
+    #[cold]
+    pub(crate) fn errno_error(&mut self, number: i32) -> Raised {
+        self.error_with(types::OS_ERROR, Value::small(number))
     }
 
     /// The `OSError` for a failure of the host's.
-    pub(crate) fn os_error(&mut self, _error: &std::io::Error) -> Raised {
-        self.error_with(types::OS_ERROR, Value::small(2))
+    #[cold]
+    pub(crate) fn os_error(&mut self, error: &io::Error) -> Raised {
+        self.errno_error(match error.kind() {
+            ErrorKind::NotFound => ENOENT,
+            ErrorKind::PermissionDenied => EACCES,
+            ErrorKind::AlreadyExists => EEXIST,
+            ErrorKind::IsADirectory => EISDIR,
+            ErrorKind::NotADirectory => ENOTDIR,
+            ErrorKind::InvalidInput | ErrorKind::InvalidFilename => EINVAL,
+            ErrorKind::OutOfMemory => ENOMEM,
+            ErrorKind::StorageFull => ENOSPC,
+            ErrorKind::ReadOnlyFilesystem => EROFS,
+            ErrorKind::WouldBlock => EAGAIN,
+            ErrorKind::TimedOut => ETIMEDOUT,
+            _ => EIO,
+        })
     }
 }

@@ -2,11 +2,12 @@
 
 use std::io::Write;
 
+use super::errno::{EAGAIN, EINVAL};
 use crate::heap::Span;
 use crate::native::{Args, Member, Members};
 use crate::objects::array;
 use crate::objects::text::Builder;
-use crate::protocol::stream::{self, Control, EAGAIN, StreamDef};
+use crate::protocol::stream::{self, Control, StreamDef};
 use crate::qstr::Qstr;
 use crate::types::{self, TypeDef};
 use crate::value::{Res, Value};
@@ -172,7 +173,7 @@ fn control(vm: &mut Vm, this: Value, request: Control) -> Res<u32> {
                 _ => 0,
             };
             let position = from.checked_add_signed(offset).or((offset < 0).then_some(0));
-            let position = position.ok_or_else(|| vm.errno_error(stream::EINVAL))?;
+            let position = position.ok_or_else(|| vm.errno_error(EINVAL))?;
             vm.mem.set_word(this, POSITION, position);
         }
         Control::Close => {

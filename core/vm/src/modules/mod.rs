@@ -3,18 +3,30 @@
 mod array;
 mod binascii;
 mod builtins;
+mod cmath;
 mod collections;
-mod errno;
+pub(crate) mod console;
+pub(crate) mod errno;
+mod gc;
 mod heapq;
 mod inspect;
 pub(crate) mod io;
 mod json;
+pub(crate) mod machine;
+mod math;
+mod micropython;
+mod numeric;
+mod random;
 pub(crate) mod re;
 mod reduce;
 mod structs;
+mod sys;
+mod time;
+pub(crate) mod unsimulated;
 
 use crate::RunOptions;
-use crate::native::Members;
+use crate::heap::Span;
+use crate::native::{self, Members};
 use crate::objects::{module, table};
 use crate::types;
 use crate::value::{Res, Value};
@@ -25,12 +37,21 @@ fn members_of(module: &str) -> Option<Members> {
         "array" => array::MEMBERS,
         "binascii" => binascii::MEMBERS,
         "builtins" => builtins::MEMBERS,
+        "cmath" => cmath::MEMBERS,
         "collections" => collections::MEMBERS,
+        "errno" => errno::MEMBERS,
+        "gc" => gc::MEMBERS,
         "heapq" => heapq::MEMBERS,
         "io" => io::MEMBERS,
         "json" => json::MEMBERS,
+        "machine" => machine::MEMBERS,
+        "math" => math::MEMBERS,
+        "micropython" => micropython::MEMBERS,
+        "random" => random::MEMBERS,
         "re" => re::MEMBERS,
         "struct" => structs::MEMBERS,
+        "sys" => sys::MEMBERS,
+        "time" => time::MEMBERS,
         _ => return None,
     })
 }
@@ -44,7 +65,26 @@ pub(crate) struct Modules {
     pub(crate) sys_variables: Value,
     /// From `micropython.opt_level()`.
     pub(crate) optimize: u8,
+    /// Holds an exception's arguments and traceback when the heap cannot.
+    pub(crate) emergency_buffer: Span,
+    /// For `sys.exc_info()`, or null.
+    pub(crate) last_exception: Value,
+    /// From `sys.atexit()`, or null.
+    at_exit: Value,
+    console: console::Console,
+    random: Option<random::Yasmarang>,
+    /// The address of the `Pin` objects, once one was needed.
+    pins: u32,
     built: Vec<(&'static str, Value)>,
+}
+
+/// The desktop port always has an emergency buffer.
+const HOSTED_EMERGENCY_BYTES: usize = 256;
+
+impl Modules {
+    pub(crate) fn add_roots(&self, roots: &mut Vec<Value>) {
+        roots.extend([Value(self.emergency_buffer.address), self.last_exception, self.at_exit]);
+    }
 }
 
 impl Vm {
@@ -55,6 +95,13 @@ impl Vm {
             let texts = texts.iter().map(|text| self.new_str(text.as_bytes())).collect::<Res<Vec<_>>>()?;
             let list = self.new_list(&texts)?;
             self.store_variable(self.modules.sys_variables, name, list)?;
+        }
+        for (name, prompt) in [(q!(ps1), q!(">>> ")), (q!(ps2), q!("... "))] {
+            self.store_variable(self.modules.sys_variables, name, prompt.into())?;
+        }
+        if self.board.hosted {
+            let address = self.in_rom(|vm| vm.alloc(HOSTED_EMERGENCY_BYTES))?;
+            self.modules.emergency_buffer = Span::new(address, HOSTED_EMERGENCY_BYTES);
         }
         self.modules.builtins = self.built_in_module("builtins")?;
         let overrides = self.new_rom_dict()?;
@@ -81,15 +128,19 @@ impl Vm {
             return Ok(module);
         }
         // Not an `ImportError`, which a program could catch and so take another path than on the board.
-        let Some(members) = members_of(name) else {
-            return Err(self.error(
-                types::NOT_IMPLEMENTED_ERROR,
-                format!("Ferrule does not simulate the '{name}' module yet"),
-            ));
-        };
+        let members = members_of(name).ok_or_else(|| self.not_simulated(&format!("the '{name}' module")))?;
         let own_name = self.in_rom(|vm| vm.new_str(name.as_bytes()))?;
-        let globals = self.build_members(&[[q!(__name__).into(), own_name]], members)?;
         let assigned = if name == "sys" { self.modules.sys_variables } else { Value::NULL };
+        let mut first = vec![[q!(__name__).into(), own_name]];
+        for member in self.board.module(name).iter().flat_map(|module| module.members()) {
+            let key = self.in_rom(|vm| vm.intern(member.as_bytes()))?;
+            let is_assigned =
+                assigned.present().and_then(|dict| table::map(dict).find_name(self, key)).is_some();
+            if !is_assigned && !native::lists(members, self.board, key) {
+                first.push([key.into(), self.in_rom(|vm| vm.new_unsimulated(&format!("{name}.{member}")))?]);
+            }
+        }
+        let globals = self.build_members(&first, members)?;
         let module = self.in_rom(|vm| vm.new_object([types::MODULE, globals, assigned]))?;
         self.modules.built.push((name, module));
         Ok(module)

@@ -226,6 +226,7 @@ impl Vm {
         let (mut flags, mut native_bases) = (flag::CLASS, Vec::new());
         for &parent in &parents {
             if !self.is_object(parent, types::TYPE) {
+                self.check_simulated(parent)?;
                 return Err(self.bare_error(types::TYPE_ERROR));
             }
             if self.slots(parent).construct.is_none() {

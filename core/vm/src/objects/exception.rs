@@ -19,6 +19,11 @@ const TRACEBACK_LEN: u8 = 1;
 const TRACEBACK: u8 = 2;
 const ARGS: u8 = 3;
 
+/// Places in the emergency buffer, which starts with room for two frames of a traceback.
+const EMERGENCY_ARGS: usize = 24;
+const EMERGENCY_STR: usize = 36;
+const EMERGENCY_TEXT: usize = 52;
+
 pub(crate) const fn kind(name: Qstr, base: Value) -> TypeDef {
     TypeDef {
         base,
@@ -70,9 +75,22 @@ impl Vm {
     /// `class` must be a built-in exception type.
     pub(crate) fn new_exception(&mut self, class: Value, args: &[Value]) -> Value {
         let exception = self.try_alloc(16).map_or(self.rom.emergency_exception, Value);
-        let args = self.try_new_tuple(args).unwrap_or(self.rom.empty_tuple);
+        let args =
+            self.try_new_tuple(args).or_else(|| self.emergency_tuple(args)).unwrap_or(self.rom.empty_tuple);
         self.mem.write(exception.0, [class, Value::NULL, Value::NULL, args]);
         exception
+    }
+
+    /// The emergency buffer from `start` on, if that is at least `bytes` long.
+    fn emergency_room(&self, start: usize, bytes: usize) -> Option<Span> {
+        Some(self.modules.emergency_buffer.part(start, usize::MAX)).filter(|room| room.len as usize >= bytes)
+    }
+
+    fn emergency_tuple(&mut self, args: &[Value]) -> Option<Value> {
+        let words = [&[types::TUPLE, Value(args.len() as u32)], args].concat();
+        let room = self.emergency_room(EMERGENCY_ARGS, size_of_val(&words[..]))?;
+        self.mem.write_values(room.address, &words);
+        Some(Value(room.address))
     }
 
     #[cold]
@@ -94,7 +112,8 @@ impl Vm {
     }
 
     fn message_text(&mut self, message: Cow<'static, str>) -> Option<Value> {
-        let object = Value(self.try_alloc(16)?);
+        let object =
+            Value(self.try_alloc(16).or_else(|| Some(self.emergency_room(EMERGENCY_STR, 16)?.address))?);
         let text = match message {
             Cow::Borrowed(fixed) => {
                 let key = (fixed.as_ptr().addr(), fixed.len());
@@ -104,9 +123,12 @@ impl Vm {
                 text
             }
             Cow::Owned(formatted) => {
-                let address = self.try_alloc(formatted.len() + 1)?;
-                self.mem.write_bytes(address, formatted.as_bytes());
-                Span::new(address, formatted.len())
+                let bytes = formatted.len() + 1;
+                let room = self.try_alloc(bytes).map(|address| Span::new(address, bytes));
+                let room = room.or_else(|| self.emergency_room(EMERGENCY_TEXT, 16))?;
+                let len = formatted.floor_char_boundary(room.len as usize - 1);
+                self.mem.write_bytes(room.address, &formatted.as_bytes()[..len]);
+                room.part(0, len)
             }
         };
         self.init_text_object(object, types::STR, text);
@@ -160,10 +182,14 @@ impl Vm {
             return;
         }
         let len = self.mem.word(exception, TRACEBACK_LEN);
-        let Some(entries) = self.try_realloc(self.mem.word(exception, TRACEBACK), (len as usize + 1) * 12)
-        else {
-            return;
+        let (old, bytes) = (self.mem.word(exception, TRACEBACK), (len as usize + 1) * 12);
+        let emergency = self.emergency_room(0, EMERGENCY_ARGS).map(|room| room.address);
+        let entries = match old {
+            0 => self.try_alloc(bytes).or(emergency),
+            _ if Some(old) == emergency => emergency.filter(|_| bytes <= EMERGENCY_ARGS),
+            _ => self.try_realloc(old, bytes),
         };
+        let Some(entries) = entries else { return };
         self.mem.write(entries + len * 12, [file.into(), Value::small(line as i32), function]);
         self.mem.set_word(exception, TRACEBACK, entries);
         self.mem.set_word(exception, TRACEBACK_LEN, len + 1);

@@ -1,14 +1,13 @@
 //! Streams: the three things that a type provides, and the methods that all streams build from them.
 
 use crate::heap::Span;
+use crate::modules::errno::EINVAL;
 use crate::native::Member;
 use crate::objects::text::{Builder, utf8};
 use crate::types;
 use crate::value::{Raised, Res, Value};
 use crate::vm::Vm;
 
-pub(crate) const EAGAIN: i32 = 11;
-pub(crate) const EINVAL: i32 = 22;
 /// How much `read()` asks for at a time.
 const CHUNK_BYTES: usize = 256;
 
@@ -87,7 +86,7 @@ impl Channel {
     }
 
     /// Transfers until all is done, the stream ends, or it would block.
-    fn fully(self, vm: &mut Vm, bytes: Span) -> Res<Option<usize>> {
+    pub(crate) fn fully(self, vm: &mut Vm, bytes: Span) -> Res<Option<usize>> {
         let mut done = 0;
         while done < bytes.len as usize {
             match self.once(vm, bytes.part(done, usize::MAX))? {
@@ -125,11 +124,6 @@ impl Vm {
         let def = self.slots_of(part).stream.ok_or_else(|| self.no_stream_operation())?;
         // `IOBase` has no state: it calls the methods of the instance.
         Ok((def, if self.is_object(part, types::IO_BASE) { value } else { part }))
-    }
-
-    #[cold]
-    pub(crate) fn errno_error(&mut self, number: i32) -> Raised {
-        self.error_with(types::OS_ERROR, Value::small(number))
     }
 
     #[cold]

@@ -3,7 +3,7 @@
 use crate::heap::Span;
 use crate::objects::table;
 use crate::objects::text::{self, utf8};
-use crate::protocol::stream::{self, Channel};
+use crate::protocol::stream::Channel;
 use crate::types;
 use crate::value::{Raised, Res, Value};
 use crate::vm::Vm;
@@ -65,7 +65,7 @@ fn parse(vm: &mut Vm, mut reader: Reader) -> Res {
 #[inline(never)]
 fn read_byte(vm: &mut Vm, channel: Channel, cell: Span) -> Res<u8> {
     match channel.once(vm, cell)? {
-        None => Err(vm.errno_error(stream::EAGAIN)),
+        None => Err(vm.errno_error(crate::modules::errno::EAGAIN)),
         Some(0) => Ok(END),
         Some(_) => Ok(vm.mem.byte(cell.address)),
     }

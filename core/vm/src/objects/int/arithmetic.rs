@@ -217,8 +217,20 @@ fn on_big(vm: &mut Vm, op: BinaryOp, a: BigInt, b: BigInt, shift: u32) -> Res<Bi
 
 impl Vm {
     /// For the interpreter: arithmetic on ints of up to 127 bits, if it cannot raise and needs no collection.
-    #[inline(always)]
+    #[inline(never)]
     pub(crate) fn quick_wide_arithmetic(&mut self, op: BinaryOp, left: Value, right: Value) -> Option<Value> {
+        // A copy for each operator that hashes and checksums are made of.
+        match op {
+            BinaryOp::And => self.wide_arithmetic(BinaryOp::And, left, right),
+            BinaryOp::Xor => self.wide_arithmetic(BinaryOp::Xor, left, right),
+            BinaryOp::Lshift => self.wide_arithmetic(BinaryOp::Lshift, left, right),
+            BinaryOp::Rshift => self.wide_arithmetic(BinaryOp::Rshift, left, right),
+            _ => self.wide_arithmetic(op, left, right),
+        }
+    }
+
+    #[inline(always)]
+    fn wide_arithmetic(&mut self, op: BinaryOp, left: Value, right: Value) -> Option<Value> {
         const { assert!(HEADER_BYTES == BLOCK_BYTES as usize) };
         let (a, b) = (self.wide_of(left)?, self.wide_of(right)?);
         let wide = on_wide(op, a, b)?;

@@ -36,8 +36,7 @@ fn to_bytes(vm: &mut Vm, args: Args<'_>) -> Res {
     let length = length.present().map_or(Ok(1), |length| vm.to_int(length))?;
     let signed = signed.present().map_or(Ok(false), |signed| vm.truth(signed))?;
     let length = usize::try_from(length).map_err(|_| vm.bare_error(types::VALUE_ERROR))?;
-    let this = args.positional[0];
-    let this = vm.int_of(this)?.ok_or_else(|| vm.not_convertible(this, "int"))?;
+    let this = vm.require_int(args.positional[0])?;
     let target = Span::new(vm.alloc(length + 1)?, length);
 
     let negative = vm.shape(this).negative;

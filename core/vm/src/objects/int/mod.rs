@@ -13,7 +13,7 @@ use crate::heap::Span;
 use crate::native::Args;
 use crate::protocol::{Style, Unary};
 use crate::types::{self, TypeDef};
-use crate::value::{Res, Value};
+use crate::value::{Raised, Res, Value};
 use crate::vm::Vm;
 
 pub(crate) const INT: TypeDef = TypeDef {
@@ -73,7 +73,10 @@ fn parse(vm: &mut Vm, text: Span, base: i32) -> Res {
         Ok(Int::Big(number)) => vm.store_big(&number, text.len as usize / 2 + 1),
         Err(error @ ParseIntError::Syntax { digits_start, .. }) if vm.has_detailed_errors() => {
             let mut message = format!("{error}: ").into_bytes();
-            message.extend_from_slice(vm.mem.bytes(text.part(digits_start, usize::MAX)));
+            let start = message.len();
+            super::text::print_quoted(&mut message, vm.mem.bytes(text.part(digits_start, usize::MAX)), true);
+            // It is quoted as bytes are, without their `b`.
+            message.remove(start);
             Err(vm.value_error(String::from_utf8_lossy(&message).into_owned()))
         }
         Err(error) => Err(vm.value_error(error.to_string())),
@@ -150,7 +153,7 @@ impl Vm {
         // The board checks the magnitude, so it refuses the least word too.
         match self.wide_of(int).filter(|wide| wide.unsigned_abs() < 1 << 31) {
             Some(word) => Ok(Some(word as i32)),
-            None => Err(self.error(types::OVERFLOW_ERROR, "overflow converting long int to machine word")),
+            None => Err(self.word_overflow()),
         }
     }
 
@@ -162,7 +165,16 @@ impl Vm {
 
     /// The low 64 bits of an int of any size.
     pub(crate) fn to_wrapped_i64(&mut self, value: Value) -> Res<i64> {
-        let int = self.int_of(value)?.ok_or_else(|| self.not_convertible(value, "int"))?;
-        Ok(self.low_bits(int))
+        self.require_int(value).map(|int| self.low_bits(int))
+    }
+
+    /// As [`Vm::int_of`], or the board's `TypeError`.
+    pub(crate) fn require_int(&mut self, value: Value) -> Res {
+        self.int_of(value)?.ok_or_else(|| self.not_convertible(value, "int"))
+    }
+
+    #[cold]
+    pub(crate) fn word_overflow(&mut self) -> Raised {
+        self.error(types::OVERFLOW_ERROR, "overflow converting long int to machine word")
     }
 }

@@ -1,0 +1,124 @@
+//! One GPIO pin of an RP2040, with nothing wired to it.
+
+/// What controls a pin. The numbers are those of its `FUNCSEL` field.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Function {
+    Spi = 1,
+    Uart,
+    I2c,
+    Pwm,
+    /// The program itself.
+    Sio,
+    Pio0,
+    Pio1,
+    Gpck,
+    Usb,
+    Unconnected = 31,
+}
+
+impl Function {
+    /// As a pin's `repr` has it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Spi => "SPI",
+            Self::Uart => "UART",
+            Self::I2c => "I2C",
+            Self::Pwm => "PWM",
+            Self::Sio => "SIO",
+            Self::Pio0 => "PIO0",
+            Self::Pio1 => "PIO1",
+            Self::Gpck => "GPCK",
+            Self::Usb => "USB",
+            Self::Unconnected => "31",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PinMode {
+    Input,
+    Output,
+    /// Drives low, or lets go.
+    OpenDrain,
+    Alternate(Function),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Pin {
+    gpio: u8,
+    function: Function,
+    /// The level to drive. It is kept while the pin is an input.
+    latch: bool,
+    driving: bool,
+    open_drain: bool,
+    pub pull_up: bool,
+    pub pull_down: bool,
+}
+
+impl Pin {
+    /// As it is after a reset.
+    pub(crate) fn new(gpio: u8) -> Self {
+        let function = Function::Unconnected;
+        Self {
+            gpio,
+            function,
+            latch: false,
+            driving: false,
+            open_drain: false,
+            pull_up: false,
+            pull_down: true,
+        }
+    }
+
+    pub fn gpio(self) -> u8 {
+        self.gpio
+    }
+
+    /// The function of this number, if the pin has it.
+    pub fn function(self, number: i32) -> Option<Function> {
+        use Function::*;
+        let clock = (20..=25).contains(&self.gpio).then_some(Gpck);
+        [Spi, Uart, I2c, Pwm, Sio, Pio0, Pio1, Usb].into_iter().chain(clock).find(|&it| it as i32 == number)
+    }
+
+    pub fn mode(self) -> PinMode {
+        match self.function {
+            Function::Sio if self.open_drain => PinMode::OpenDrain,
+            Function::Sio if self.driving => PinMode::Output,
+            Function::Sio => PinMode::Input,
+            function => PinMode::Alternate(function),
+        }
+    }
+
+    pub fn is_output(self) -> bool {
+        matches!(self.mode(), PinMode::Output | PinMode::OpenDrain)
+    }
+
+    /// Without a `level`, an output keeps its last one and an open drain lets go.
+    pub fn set_mode(&mut self, mode: PinMode, level: Option<bool>) {
+        (self.function, self.open_drain) = (Function::Sio, mode == PinMode::OpenDrain);
+        match mode {
+            PinMode::Input => self.driving = false,
+            PinMode::Output => (self.driving, self.latch) = (true, level.unwrap_or(self.latch)),
+            PinMode::OpenDrain => (self.driving, self.latch) = (level == Some(false), false),
+            PinMode::Alternate(function) => self.function = function,
+        }
+    }
+
+    /// A floating pin reads low.
+    pub fn level(self) -> bool {
+        if self.driving && self.function == Function::Sio {
+            self.latch
+        } else {
+            self.pull_up && !self.pull_down
+        }
+    }
+
+    pub fn write(&mut self, high: bool) {
+        if self.open_drain { self.driving = !high } else { self.latch = high }
+    }
+
+    pub fn toggle(&mut self) {
+        self.write(if self.open_drain { self.driving } else { !self.latch });
+    }
+}

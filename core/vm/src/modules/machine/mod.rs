@@ -1,0 +1,39 @@
+//! The `machine` module.
+
+pub(crate) mod pin;
+
+use std::time::Duration;
+
+use ferrule_machine::USB_HZ;
+
+use crate::native::{Member, Members};
+use crate::types;
+use crate::value::{Res, Value};
+use crate::vm::Vm;
+
+/// Every simulated board has the same one.
+const UNIQUE_ID: &[u8; 8] = b"\xe6Ferrule";
+
+pub(super) const MEMBERS: Members = &[&[
+    Member::function(q!(unique_id), 0..=0, |vm, _| vm.new_bytes(UNIQUE_ID)).only_on(|board| !board.hosted),
+    Member::function(q!(idle), 0..=0, |vm, _| {
+        // A board waits for an event, or for a millisecond. The desktop port only yields.
+        vm.sleep(Duration::from_millis((!vm.board.hosted).into())).map(|()| Value::NONE)
+    }),
+    Member::function(q!(freq), 0..=2, frequency).only_on(|board| !board.hosted),
+    Member::constant(q!(Pin), types::PIN).only_on(|board| board.gpio_count > 0),
+]];
+
+fn frequency(vm: &mut Vm, args: &[Value]) -> Res {
+    let Some(&hertz) = args.first() else { return vm.new_int(vm.machine.frequency().into()) };
+    let hertz = vm.to_int(hertz)? as u32;
+    if !vm.machine.set_frequency(hertz) {
+        return Err(vm.value_error("cannot change frequency"));
+    }
+    if let Some(&peripherals) = args.get(1)
+        && ![USB_HZ, hertz].contains(&(vm.to_int(peripherals)? as u32))
+    {
+        return Err(vm.value_error("peripheral freq must be 48_000_000 or the same as the MCU freq"));
+    }
+    Ok(Value::NONE)
+}

@@ -1,0 +1,91 @@
+//! The `sys` module. What a program may assign is in `Modules::sys_variables`.
+
+use super::console;
+use crate::native::{Member, Members};
+use crate::qstr::Qstr;
+use crate::types;
+use crate::value::{Raised, Res, Value};
+use crate::vm::Vm;
+
+const MPY_VERSION: i32 = 6;
+const MPY_SUB_VERSION: i32 = 3;
+/// In the order of their numbers in an .mpy file.
+const ARCHITECTURES: [&str; 12] = [
+    "",
+    "x86",
+    "x64",
+    "armv6",
+    "armv6m",
+    "armv7m",
+    "armv7em",
+    "armv7emsp",
+    "armv7emdp",
+    "xtensa",
+    "xtensawin",
+    "rv32imc",
+];
+
+pub(super) const MEMBERS: Members = &[&[
+    Member::built(q!(version), |vm| vm.new_str(b"3.4.0; MicroPython v1.29.0 on Ferrule")),
+    Member::built(q!(version_info), |vm| vm.new_tuple(&[3, 4, 0].map(Value::small))),
+    Member::built(q!(implementation), implementation),
+    Member::built(q!(platform), |vm| vm.new_str(vm.board.platform.as_bytes())),
+    Member::constant(q!(byteorder), Value::qstr(q!(little))),
+    Member::built(q!(maxsize), |vm| vm.new_int(i32::MAX.into())),
+    Member::function(q!(exit), 0..=1, |vm, args| Err(Raised(vm.new_exception(types::SYSTEM_EXIT, args)))),
+    Member::built(q!(stdin), |vm| console::new_stream(vm, console::STDIN)),
+    Member::built(q!(stdout), |vm| console::new_stream(vm, console::STDOUT)),
+    Member::built(q!(stderr), |vm| console::new_stream(vm, console::STDERR)),
+    Member::built(q!(modules), |vm| Ok(vm.modules.loaded)),
+    Member::function(q!(exc_info), 0..=0, exc_info).only_on(|board| board.hosted),
+    // No file on the host behaves as the port's binary does.
+    Member::constant(q!(executable), Value::qstr(q!(""))).only_on(|board| board.hosted),
+    Member::function(q!(print_exception), 1..=2, print_exception),
+    Member::function(q!(atexit), 1..=1, |vm, args| {
+        Ok(std::mem::replace(&mut vm.modules.at_exit, args[0]).present().unwrap_or(Value::NONE))
+    })
+    .only_on(|board| board.hosted),
+]];
+
+fn implementation(vm: &mut Vm) -> Res {
+    const FIELDS: &[Qstr] = &[q!(name), q!(version), q!(_machine), q!(_mpy), q!(_build), q!(_thread)];
+    let board = vm.board;
+    let architecture = ARCHITECTURES.iter().position(|&name| name == board.native_arch).unwrap_or(0) as i32;
+    let values = [
+        q!(micropython).into(),
+        vm.new_tuple(&[Value::small(1), Value::small(29), Value::small(0), q!("").into()])?,
+        vm.new_str(board.machine.as_bytes())?,
+        Value::small(MPY_VERSION | MPY_SUB_VERSION << 8 | architecture << 10),
+        if board.name == "pico" { q!(RPI_PICO) } else { q!(standard) }.into(),
+        q!("unsafe").into(),
+    ];
+    vm.new_attr_tuple(FIELDS, &values)
+}
+
+fn exc_info(vm: &mut Vm, _: &[Value]) -> Res {
+    match vm.modules.last_exception.present() {
+        Some(exception) => vm.new_tuple(&[vm.type_of(exception), exception, Value::NONE]),
+        None => vm.new_tuple(&[Value::NONE; 3]),
+    }
+}
+
+fn print_exception(vm: &mut Vm, args: &[Value]) -> Res {
+    let file = args.get(1).copied();
+    file.map(|file| vm.writer(file)).transpose()?;
+    let mut out = Vec::new();
+    vm.print_traceback_frames(&mut out, args[0]);
+    vm.print_exception_summary(&mut out, args[0])?;
+    out.push(b'\n');
+    console::send(vm, file, &out).map(|()| Value::NONE)
+}
+
+impl Vm {
+    /// Calls what `sys.atexit` was given.
+    pub(crate) fn run_exit_function(&mut self) -> Res<()> {
+        let function = self.modules.at_exit;
+        if function != Value::NULL && self.is_callable(function)? {
+            self.call(function, &[])?;
+        }
+        Ok(())
+    }
+}

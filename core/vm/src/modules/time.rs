@@ -1,0 +1,120 @@
+//! The `time` module. Local time is UTC.
+
+use std::time::Duration;
+
+use ferrule_machine::Date;
+
+use super::errno;
+use crate::native::{Member, Members};
+use crate::types;
+use crate::value::{Res, Value};
+use crate::vm::Vm;
+
+const TICKS_MASK: i32 = Value::SMALL_MAX;
+const HALF_PERIOD: i32 = TICKS_MASK / 2 + 1;
+
+pub(super) const MEMBERS: Members = &[&[
+    Member::function(q!(gmtime), 0..=1, to_date),
+    Member::function(q!(localtime), 0..=1, to_date),
+    Member::function(q!(mktime), 1..=1, from_date),
+    Member::function(q!(time), 0..=0, |vm, _| match vm.calendar_time() {
+        now if vm.board.hosted => vm.new_float(now.as_micros() as f64 / 1e6),
+        now => vm.new_wide_int(now.as_secs().into()),
+    }),
+    Member::function(q!(time_ns), 0..=0, |vm, _| {
+        let micros = vm.calendar_time().as_micros();
+        vm.new_wide_int(micros as i128 * 1000)
+    }),
+    Member::function(q!(sleep), 1..=1, sleep),
+    Member::function(q!(sleep_ms), 1..=1, |vm, args| sleep_units(vm, args[0], Duration::from_millis)),
+    Member::function(q!(sleep_us), 1..=1, |vm, args| sleep_units(vm, args[0], Duration::from_micros)),
+    Member::function(q!(ticks_ms), 0..=0, |vm, _| Ok(ticks(vm.uptime().as_millis() as i32))),
+    Member::function(q!(ticks_us), 0..=0, |vm, _| Ok(ticks(vm.uptime().as_micros() as i32))),
+    // The RP2040 has no cycle counter, and the desktop port does not read one.
+    Member::function(q!(ticks_cpu), 0..=0, |vm, _| {
+        Ok(ticks(if vm.board.hosted { 0 } else { vm.uptime().as_micros() as i32 }))
+    }),
+    Member::function(q!(ticks_add), 2..=2, |vm, args| match vm.to_int(args[1])? {
+        delta if delta.abs() < HALF_PERIOD => Ok(ticks(unchecked_ticks(args[0]) + delta)),
+        _ => Err(vm.error(types::OVERFLOW_ERROR, "ticks interval overflow")),
+    }),
+    Member::function(q!(ticks_diff), 2..=2, |_, args| {
+        let difference = unchecked_ticks(args[0]) - unchecked_ticks(args[1]);
+        Ok(Value::small((difference.wrapping_add(HALF_PERIOD) & TICKS_MASK) - HALF_PERIOD))
+    }),
+]];
+
+fn ticks(count: i32) -> Value {
+    Value::small(count & TICKS_MASK)
+}
+
+/// The board reads any value as a small int here.
+fn unchecked_ticks(value: Value) -> i32 {
+    value.0 as i32 >> 1
+}
+
+fn sleep(vm: &mut Vm, args: &[Value]) -> Res {
+    let seconds = vm.to_float(args[0])?;
+    let duration = if !vm.board.hosted {
+        Duration::from_millis((vm.float.mul(1000.0, seconds) as u32).into())
+    } else if (0.0..=i32::MAX.into()).contains(&seconds) {
+        Duration::from_micros((seconds * 1e6).round() as u64)
+    } else {
+        return Err(vm.errno_error(errno::EINVAL));
+    };
+    vm.sleep(duration).map(|()| Value::NONE)
+}
+
+fn sleep_units(vm: &mut Vm, count: Value, unit: fn(u64) -> Duration) -> Res {
+    let count = vm.to_int(count)?.try_into().unwrap_or(0);
+    vm.sleep(unit(count)).map(|()| Value::NONE)
+}
+
+/// A board counts seconds in an unsigned word.
+fn to_seconds(vm: &mut Vm, value: Value) -> Res<i64> {
+    let seconds = if vm.board.hosted {
+        // Within this, the year is a small int.
+        Some(vm.to_float(value)?).filter(|seconds| seconds.abs() < 1e16).map(|seconds| seconds as i64)
+    } else {
+        let int = vm.require_int(value)?;
+        vm.wide_of(int).and_then(|seconds| u32::try_from(seconds).ok()).map(i64::from)
+    };
+    seconds.ok_or_else(|| vm.word_overflow())
+}
+
+fn to_date(vm: &mut Vm, args: &[Value]) -> Res {
+    let seconds = match args.first() {
+        Some(&given) if given != Value::NONE || vm.board.hosted => to_seconds(vm, given)?,
+        _ => vm.calendar_time().as_secs() as i64,
+    };
+    let date = Date::at(seconds);
+    let Date { year, month, day, hour, minute, second } = date;
+    let fields = [year, month, day, hour, minute, second, date.weekday(), date.day_of_year(), 0];
+    // Only the desktop port has the ninth field, for summer time.
+    vm.new_tuple(&fields.map(|field| Value::small(field as i32))[..8 + usize::from(vm.board.hosted)])
+}
+
+fn from_date(vm: &mut Vm, args: &[Value]) -> Res {
+    let items = vm.to_items(args[0])?;
+    let (&[year, month, day, hour, minute, second, _, _]
+    | &[year, month, day, hour, minute, second, _, _, _]) = items.values(vm)
+    else {
+        return Err(vm.type_error("mktime needs a tuple of length 8 or 9"));
+    };
+    let mut fields = [0; 6];
+    for (field, given) in
+        fields.iter_mut().zip([year, month, day, hour, minute, second].map(|it| vm.keep(it)))
+    {
+        *field = vm.to_int(given)?.into();
+    }
+    let [year, month, day, hour, minute, second] = fields;
+    let seconds = Date { year, month, day, hour, minute, second }.seconds();
+    vm.new_int(if vm.board.hosted { seconds } else { (seconds as u32).into() })
+}
+
+impl Vm {
+    /// The board's time since 1970.
+    pub(super) fn calendar_time(&mut self) -> Duration {
+        self.machine.clock.start_date().saturating_add(self.uptime())
+    }
+}
