@@ -48,6 +48,9 @@ impl Layout {
     #[inline]
     fn parse(vm: &mut Vm, format: Value) -> Res<Self> {
         let format = vm.to_text(format)?;
+        if format.len as usize * size_of::<Run>() > vm.text_limit() {
+            return Err(vm.out_of_memory(format.len as usize * size_of::<Run>()));
+        }
         let format = SmallVec::<[u8; 32]>::from_slice(vm.mem.bytes(format));
         let format = format.split(|&byte| byte == 0).next().unwrap_or_default();
         let (mode, mut rest) = match format {

@@ -51,17 +51,33 @@ impl Item {
         }
     }
 
+    /// The item's bits. Those above its size are arbitrary.
+    #[inline(always)]
+    pub(super) fn load(self, vm: &Vm, address: u32, order: ByteOrder) -> u64 {
+        let stored = vm.mem.bytes(Span::new(address, 8)).first_chunk().copied().unwrap_or_default();
+        order.arrange(u64::from_le_bytes(stored), self.size())
+    }
+
+    /// What the bits mean, if this is an integer type that `i64` covers.
+    #[inline(always)]
+    pub(super) fn integer(self, bits: u64) -> Option<i64> {
+        Some(match self.0 {
+            b'B' => (bits as u8).into(),
+            b'b' => (bits as i8).into(),
+            b'H' => (bits as u16).into(),
+            b'h' => (bits as i16).into(),
+            b'I' | b'L' | b'P' => (bits as u32).into(),
+            b'i' | b'l' => (bits as i32).into(),
+            b'q' => bits as i64,
+            _ => return None,
+        })
+    }
+
     #[inline(always)]
     pub(crate) fn read(self, vm: &mut Vm, address: u32, order: ByteOrder) -> Res {
-        let stored = vm.mem.bytes(Span::new(address, 8)).first_chunk().copied().unwrap_or_default();
-        let bits = order.arrange(u64::from_le_bytes(stored), self.size());
+        let bits = self.load(vm, address, order);
         match self.0 {
-            b'B' => Ok(Value::small((bits as u8).into())),
-            b'b' => Ok(Value::small((bits as i8).into())),
-            b'H' => Ok(Value::small((bits as u16).into())),
-            b'h' => Ok(Value::small((bits as i16).into())),
-            b'i' | b'l' => vm.new_int((bits as i32).into()),
-            b'I' | b'L' | b'P' => vm.new_int((bits as u32).into()),
+            _ if let Some(number) = self.integer(bits) => vm.new_int(number),
             b'f' => vm.new_float(f32::from_bits(bits as u32).into()),
             b'd' => vm.new_float(f64::from_bits(bits)),
             _ => self.decode_rare(vm, bits),
@@ -76,8 +92,8 @@ impl Item {
                 let memory = Span::new(bits as u32, vm.heap.total_bytes());
                 vm.new_str_from(memory.part(0, memchr::memchr(0, vm.mem.bytes(memory)).unwrap_or(0)))
             }
-            b'Q' if bits > i64::MAX as u64 => vm.new_big_int(&BigInt::from(bits)),
-            _ => vm.new_int(bits as i64),
+            _ if let Ok(number) = bits.try_into() => vm.new_int(number),
+            _ => vm.new_big_int(&BigInt::from(bits)),
         }
     }
 

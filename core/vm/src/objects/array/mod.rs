@@ -5,6 +5,7 @@
 mod construct;
 mod item;
 mod operators;
+mod shortcuts;
 mod subscript;
 
 pub(crate) use item::{ByteOrder, Item};

@@ -202,6 +202,14 @@ impl Vm {
         Ok(character)
     }
 
+    /// A character of a str that is all ASCII, if that character has been interned.
+    #[inline(always)]
+    pub(super) fn quick_character(&self, text: Value, index: u32) -> Option<Value> {
+        let text = Text { value: text, of_type: types::STR, span: self.text_span(text) };
+        let byte = text.bytes(self).get(index as usize).filter(|_| text.is_indexed_by_byte(self))?;
+        self.mem.item(self.rom.characters, u32::from(byte & 0x7f)).present()
+    }
+
     /// The hash of a str or bytes.
     #[inline]
     pub(crate) fn text_hash(&mut self, text: Value) -> u16 {

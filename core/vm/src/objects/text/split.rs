@@ -67,7 +67,9 @@ pub(super) fn split(vm: &mut Vm, args: &[Value]) -> Res {
     let Some(separator) = args.get(1).and_then(|separator| separator.given()) else {
         return split_at_spaces(vm, text, pieces, most);
     };
-    let separator = text.argument(vm, separator).and_then(|separator| check_separator(vm, separator))?;
+    // The board refuses a bytearray here, though not in the other methods.
+    text.argument(vm, separator)?;
+    let separator = vm.to_text(separator).and_then(|separator| check_separator(vm, separator))?;
     let mut start = 0;
     for _ in 0..most {
         let rest = vm.mem.bytes(text.span.part(start, usize::MAX));
@@ -150,9 +152,13 @@ pub(super) fn partition<const FROM_END: bool>(vm: &mut Vm, args: &[Value]) -> Re
 /// Strips bytes, not characters, as the board does.
 pub(super) fn strip<const START: bool, const END: bool>(vm: &mut Vm, args: &[Value]) -> Res {
     let text = Text::of(vm, args[0]);
-    let unwanted = args.get(1).map(|&unwanted| text.argument(vm, unwanted)).transpose()?;
-    let unwanted = unwanted.map(|unwanted| vm.mem.bytes(unwanted));
-    let is_kept = |byte: &u8| !unwanted.map_or_else(|| is_space(byte), |unwanted| unwanted.contains(byte));
+    let mut is_unwanted = [false; 256];
+    let unwanted = match args.get(1) {
+        Some(&unwanted) => text.argument(vm, unwanted).map(|unwanted| vm.mem.bytes(unwanted))?,
+        None => b" \t\n\r\x0b\x0c",
+    };
+    unwanted.iter().for_each(|&byte| is_unwanted[usize::from(byte)] = true);
+    let is_kept = |byte: &u8| !is_unwanted[usize::from(*byte)];
     let start = if START { text.scan(vm, 0, is_kept) } else { 0 };
     let end =
         if END { text.bytes(vm).iter().rposition(is_kept).map_or(0, |last| last + 1) } else { text.len() };
