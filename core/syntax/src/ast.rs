@@ -24,7 +24,7 @@ pub struct Stmt {
     /// Includes decorators and bodies.
     pub range: TextRange,
     pub line: u32,
-    /// Whether a `;` follows.
+    /// Whether it is the first on a line with a `;`.
     pub semicolon: bool,
 }
 
@@ -89,7 +89,7 @@ pub enum StmtKind {
     },
     Function(Function),
     Class(Class),
-    /// Lines indented under one that could not be read. What kind of block they are is unknown.
+    /// Lines indented under one that could not be read, or under none. What kind of block they are is unknown.
     Invalid(Block),
 }
 

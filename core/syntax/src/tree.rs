@@ -52,6 +52,12 @@ impl Tree {
         Some(self.text(text))
     }
 
+    /// The tokens that start within `range`.
+    pub fn tokens_in(&self, range: TextRange) -> &[Token] {
+        let before = |offset| self.tokens.partition_point(|token| token.range.start() < offset);
+        &self.tokens[before(range.start())..before(range.end())]
+    }
+
     /// Whether `range` touches a line with a syntax error.
     pub fn is_broken(&self, range: TextRange) -> bool {
         let next = self.broken_lines.partition_point(|line| line.end() < range.start());

@@ -10,8 +10,8 @@ use std::f64::consts;
 use arithmetic::{Arithmetic, Real, Unfolded, fits};
 use ferrule_numbers::{Int, Number, parse_float_literal, parse_int};
 use ferrule_syntax::ast::*;
-use ferrule_syntax::{Symbol, TextRange, TokenKind, Tree};
-use rustc_hash::FxHashMap;
+use ferrule_syntax::{Symbol, TextRange, Token, TokenKind, Tree};
+use rustc_hash::{FxHashMap, FxHashSet};
 pub(crate) use value::{Numbered, Value, Values};
 
 use crate::{Profile, qstr};
@@ -56,8 +56,16 @@ impl<'a> Folded<'a> {
         };
         let small_bits = if profile.cross { CROSS_SMALL_INT_BITS } else { profile.small_int_bits };
         let arithmetic = Arithmetic::new(profile.float, small_bits);
-        let mut folder =
-            Folder { tree, source_name, profile, arithmetic, named: FxHashMap::default(), folded };
+        let mut folder = Folder {
+            tree,
+            source_name,
+            profile,
+            arithmetic,
+            named: FxHashMap::default(),
+            doubtful: FxHashSet::default(),
+            broken_lines: &tree.broken_lines,
+            folded,
+        };
         let mut declarations: Vec<_> =
             tree.stmts().iter().filter_map(|stmt| declaration(tree, stmt)).collect();
         declarations.sort_unstable_by_key(|(_, call, _)| call.index());
@@ -153,6 +161,10 @@ struct Folder<'a, 'p> {
     profile: &'p Profile<'p>,
     arithmetic: Arithmetic,
     named: FxHashMap<Symbol, Value>,
+    /// Names that would probably be constants but for an earlier error.
+    doubtful: FxHashSet<Symbol>,
+    /// Those whose first name is not yet in `doubtful`.
+    broken_lines: &'a [TextRange],
     folded: Folded<'a>,
 }
 
@@ -160,32 +172,38 @@ impl Folder<'_, '_> {
     fn declare(&mut self, target: ExprId, call: ExprId, trailer: Trailer) -> Option<Fold> {
         let name = self.folded.name(target)?;
         let TrailerKind::Call(args) = trailer.kind else { return None };
-        let (args, end) = (&self.tree[args], trailer.range.end());
-        let last_token = self.tree.tokens[self.tree.tokens.partition_point(|token| token.range.end() < end)];
-        let closed =
-            last_token.kind == TokenKind::CloseParen && args.last().is_none_or(|arg| arg.range.end() < end);
-        if !closed || self.named.contains_key(&Symbol::CONST) {
+        let args = &self.tree[args];
+        let after_args = args.last().map_or(trailer.range.start(), |arg| arg.range.end());
+        let ending = self.tree.tokens_in(TextRange::new(after_args, trailer.range.end()));
+        if ending.last()?.kind != TokenKind::CloseParen || self.named.contains_key(&Symbol::CONST) {
             return None;
         }
         // The board takes even a trailing comma for a list of arguments.
-        let has_comma = || {
-            let after = self.tree.tokens.partition_point(|token| token.range.start() < args[0].range.end());
-            self.tree.tokens[after..]
-                .iter()
-                .find(|token| token.kind != TokenKind::Newline)
-                .map(|token| token.kind)
-                == Some(TokenKind::Comma)
-        };
+        let has_comma = ending.iter().any(|token| token.kind == TokenKind::Comma);
         if let [Arg { kind: ArgKind::Positional, value: argument, .. }] = *args
             && let Some(value) = self.folded.value(argument)
-            && !has_comma()
+            && !has_comma
         {
             self.named.insert(name, value);
             self.folded.declared.push((Ident { name, range: self.tree[target].range }, value));
             return Some(Fold::Declared(argument));
         }
-        self.folded.not_constant.push(call);
+        if !self.follows_from_error(trailer.range) {
+            self.folded.not_constant.push(call);
+        }
+        self.doubtful.insert(name);
         None
+    }
+
+    /// Whether the arguments of a `const()` mention a name whose own declaration failed.
+    fn follows_from_error(&mut self, arguments: TextRange) -> bool {
+        let names = |range| {
+            self.tree.tokens_in(range).iter().filter(|it| it.kind == TokenKind::Name).map(Token::symbol)
+        };
+        let earlier = self.broken_lines.partition_point(|line| line.end() <= arguments.start());
+        self.doubtful.extend(self.broken_lines[..earlier].iter().filter_map(|&line| names(line).next()));
+        self.broken_lines = &self.broken_lines[earlier..];
+        names(arguments).any(|name| self.doubtful.contains(&name))
     }
 
     #[inline]

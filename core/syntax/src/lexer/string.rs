@@ -157,7 +157,8 @@ impl Lexer<'_> {
                     return true;
                 }
                 b'\n' | b'\r' if quotes.len() == 1 => return false,
-                b'\\' => self.escape(prefix, contents),
+                // In a raw t-string, a backslash does not even keep a quote or a brace from counting.
+                b'\\' if !(prefix.raw && prefix.flavor == Flavor::Template) => self.escape(prefix, contents),
                 b'{' | b'}' if prefix.flavor == Flavor::Template && self.peek(1) == byte => {
                     self.buffer.push(byte);
                     self.at += 2;

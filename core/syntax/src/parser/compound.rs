@@ -15,7 +15,10 @@ impl Parser<'_> {
     }
 
     pub(super) fn single_input(&mut self) -> Block {
-        let body = self.list(|p| if p.kind == T::Newline { p.next_line() } else { p.statement() });
+        let body = self.list(|p| match p.kind {
+            T::Newline | T::End => p.next_line(),
+            _ => p.statement(),
+        });
         self.expect_end_of_input();
         body
     }
@@ -44,6 +47,7 @@ impl Parser<'_> {
         let (start, column) = (self.start(), self.column);
         self.check_indentation();
         let kind = match self.kind {
+            _ if self.is_overindented() => StmtKind::Invalid(self.block(self.indent())),
             T::If => self.if_statement(),
             T::While => {
                 let (condition, body) = self.clause(Self::named_expression);
@@ -87,15 +91,15 @@ impl Parser<'_> {
     /// The lines from here on that are indented past `outer_column`.
     fn block(&mut self, outer_column: u32) -> Block {
         self.indents.push(self.column);
-        let block = self.nested(|p| {
-            p.list(|p| {
-                while p.kind != T::End && p.column > outer_column {
-                    p.statement();
-                }
-            })
-        });
+        let block = self.nested(|p| p.list(|p| p.statements_past(outer_column)));
         self.indents.pop();
         block
+    }
+
+    fn statements_past(&mut self, outer_column: u32) {
+        while self.kind != T::End && self.column > outer_column {
+            self.statement();
+        }
     }
 
     /// Parses a keyword, the rest of its header, a colon and a body.
@@ -112,7 +116,14 @@ impl Parser<'_> {
             header
         });
         if !matches!(self.kind, T::Newline | T::End) {
-            return (header, self.list(Self::simple_statements));
+            let body = self.list(|p| {
+                p.simple_statements();
+                // An indented block cannot follow, but if one does, this is the header that it belongs to.
+                if p.column > column {
+                    p.nested(|p| p.statements_past(column));
+                }
+            });
+            return (header, body);
         }
         self.next_line();
         if self.kind != T::End && self.column > column {

@@ -182,14 +182,19 @@ impl Parser<'_> {
         }
     }
 
-    fn is_overindented(&self) -> bool {
-        self.indents.last().is_some_and(|&indent| self.column > indent)
+    /// The indentation of the innermost open block.
+    pub(super) fn indent(&self) -> u32 {
+        self.indents.last().copied().unwrap_or(0)
+    }
+
+    pub(super) fn is_overindented(&self) -> bool {
+        self.column > self.indent()
     }
 
     /// Whether the line after the current `Newline` lines up with no open block.
     fn dedents_unevenly(&self) -> bool {
         let column = self.token().value;
-        self.indents.last().is_some_and(|&indent| column < indent) && !self.indents.contains(&column)
+        column < self.indent() && !self.indents.contains(&column)
     }
 
     /// Moves past the `Newline`, if the current token is one.
@@ -218,7 +223,7 @@ impl Parser<'_> {
         } else if self.recovery.shaken && self.recovery.reported_line != Some(self.line_start) {
             let is_clause = matches!(self.kind, T::Elif | T::Else | T::Except | T::Finally);
             let fresh_start = matches!(self.kind, T::Def | T::Class) || self.column == 0 && !is_clause;
-            self.recovery.shaken = !(fresh_start && self.indents.last() == Some(&self.column));
+            self.recovery.shaken = !(fresh_start && self.column == self.indent());
         }
     }
 
@@ -229,11 +234,10 @@ impl Parser<'_> {
             let at_end = self.kind == T::End;
             let range = if at_end { TextRange::empty(self.previous_end) } else { self.token().range };
             let fault = (self.kind == T::Invalid).then(|| &self.lexed.faults[self.token().value as usize]);
-            let device =
-                match fault.filter(|fault| !fault.in_number && self.indents.last() == Some(&self.column)) {
-                    Some(fault) => fault.device.clone(),
-                    None => Some(self.device_error()),
-                };
+            let device = match fault.filter(|fault| !fault.in_number && self.column == self.indent()) {
+                Some(fault) => fault.device.clone(),
+                None => Some(self.device_error()),
+            };
             self.report(range, message.to_owned(), device);
         }
     }

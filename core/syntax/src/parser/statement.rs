@@ -38,9 +38,10 @@ impl Parser<'_> {
                 if p.at == first_token {
                     break;
                 }
-                let semicolon = p.eat(T::Semicolon);
+                let goes_on = p.eat(T::Semicolon);
+                let semicolon = goes_on && p.pending.stmts.len() == before;
                 p.push(Stmt { kind, range, line: start.line, semicolon });
-                if !semicolon || p.kind == T::Newline {
+                if !goes_on || p.kind == T::Newline {
                     break;
                 }
             }
