@@ -164,11 +164,13 @@ impl Parser<'_> {
     }
 
     pub(super) fn with_tab_hint(&self, message: &str) -> String {
-        let indents_with = |space: &[u8]| memchr::memmem::find(self.source, space).is_some();
+        let end = usize::from(self.token().range.start());
+        let nearby = &self.source[end.saturating_sub(2000)..end];
+        let indents_with = |space: &[u8]| nearby.windows(2).any(|pair| pair == space);
         let mixed = indents_with(b"\n\t") && indents_with(b"\n ");
         format!(
             "{message}{}",
-            if mixed { " (the file mixes tabs and spaces, and a tab is 8 columns)" } else { "" }
+            if mixed { " (these lines mix tabs and spaces, and a tab is 8 columns)" } else { "" }
         )
     }
 

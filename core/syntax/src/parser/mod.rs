@@ -143,7 +143,7 @@ impl Parser<'_> {
     fn nested<T>(&mut self, inside: impl FnOnce(&mut Self) -> T) -> T {
         self.nesting += 1;
         if self.nesting > MAX_NESTING {
-            self.give_up();
+            self.refuse_nesting();
         }
         let result = inside(self);
         self.nesting -= 1;

@@ -4,10 +4,12 @@ use text_size::TextRange;
 
 use super::{Expected, Parser};
 use crate::lexer::Fault;
-use crate::{DeviceError, SyntaxError, TokenKind as T};
+use crate::{DeviceError, MAX_NESTING, SyntaxError, TokenKind as T};
 
 /// More errors than this help nobody.
 const MAX_ERRORS: usize = 100;
+/// A file with more is not Python. Each may cost a long search for its end, so the rest is left unread.
+const MAX_BROKEN_LINES: usize = 300;
 
 #[derive(Default)]
 pub(super) struct State {
@@ -53,9 +55,8 @@ impl Parser<'_> {
         self.kind = T::End;
     }
 
-    /// Refuses the rest of the file, which nests too deeply.
     #[cold]
-    pub(super) fn give_up(&mut self) {
+    pub(super) fn refuse_nesting(&mut self) {
         if self.recovery.failure.is_none() && !self.recovery.gave_up {
             let range = self.token().range;
             self.errors.push(SyntaxError {
@@ -64,11 +65,17 @@ impl Parser<'_> {
                 found_at: range.start(),
                 device: None,
             });
-            let (start, end) = (self.lexed.tokens[self.line_start].range, self.lexed.tokens.len() - 1);
-            self.broken_lines.push(start.cover(self.lexed.tokens[end].range));
-            (self.recovery.gave_up, self.recovery.silenced) = (true, true);
-            self.go_to(end);
+            self.give_up();
         }
+    }
+
+    /// Leaves the file unread from the current line on.
+    fn give_up(&mut self) {
+        let (start, end) = (self.lexed.tokens[self.line_start].range, self.lexed.tokens.len() - 1);
+        self.broken_lines.pop_if(|line| line.end() > start.start());
+        self.broken_lines.push(start.cover(self.lexed.tokens[end].range));
+        (self.recovery.gave_up, self.recovery.silenced) = (true, true);
+        self.go_to(end);
     }
 
     /// Parses a line, or the header of a clause. After an error, the current token is the line's end.
@@ -93,8 +100,12 @@ impl Parser<'_> {
         let tokens = &self.lexed.tokens;
         self.previous_end = self.previous_end.max(tokens[end.index.saturating_sub(1)].range.end());
         let start = tokens[self.line_start].range.start();
+
         self.broken_lines.push(TextRange::new(start.min(self.previous_end), self.previous_end));
         self.go_to(end.index);
+        if self.broken_lines.len() > MAX_BROKEN_LINES {
+            self.give_up();
+        }
         result
     }
 
@@ -108,6 +119,7 @@ impl Parser<'_> {
             let here = LineEnd { index, unclosed: open.last().copied() };
             match token.kind {
                 T::End => break,
+                _ if open.len() > MAX_NESTING as usize && likely_end.is_some() => break,
                 T::Newline if open.is_empty() => return here,
                 T::Newline => {
                     let (before, next) = (tokens[index - 1].kind, self.kind_at(index + 1));
