@@ -179,8 +179,12 @@ fn begin_attribute_or(
     let started = vm
         .begin_find_attribute(args[0], name)
         .and_then(|found| found.map_or(Ok(default), |found| take(vm, found)));
-    vm.finally(started, [default], |vm, result, [default, ..]| match result {
-        Err(raised) if vm.is_instance(raised.0, types::ATTRIBUTE_ERROR) => Ok(default),
+    vm.finally(started, [default, args[0], name.into()], |vm, result, [default, object, name]| match result {
+        Err(raised) if vm.is_instance(raised.0, types::ATTRIBUTE_ERROR) => {
+            // Where a property or a descriptor raised it, the board gives that object itself.
+            let name = vm.to_name(name)?;
+            Ok(vm.lookup(vm.type_of(object), name).entry.map_or(default, |entry| entry.value(vm)))
+        }
         result => result,
     })
 }

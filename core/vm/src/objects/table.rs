@@ -55,6 +55,11 @@ impl Entry {
         vm.mem.field(Value(self.0), 0)
     }
 
+    #[inline(always)]
+    fn is_used(self, vm: &Vm) -> bool {
+        !matches!(self.key(vm), Value::NULL | Value::REMOVED)
+    }
+
     /// Null in an entry that was just added.
     #[inline(always)]
     pub(crate) fn value(self, vm: &Vm) -> Value {
@@ -85,11 +90,14 @@ pub(crate) fn keys(owner: Value) -> Keys {
     Table(owner)
 }
 
-/// A read-only dict of these entries, whose keys are QSTRs, in this order.
+/// A read-only dict of these entries in this order.
 pub(crate) fn new_fixed(vm: &mut Vm, entries: &[[Value; 2]]) -> Res {
     let dict = Map::new(vm, types::DICT, entries.len())?;
     vm.mem.write_values(vm.mem.word(dict.0, ENTRIES), entries.as_flattened());
     vm.mem.set_word(dict.0, STATE, (entries.len() as u32 * ONE_ENTRY) | flag::FIXED | flag::ORDERED);
+    if entries.iter().any(|[key, _]| key.as_qstr().is_none()) {
+        dict.add_flag(vm, flag::MIXED);
+    }
     Ok(dict.0)
 }
 
@@ -149,7 +157,7 @@ impl<const WORDS: u32> Table<WORDS> {
         while *place < self.capacity(vm) {
             let entry = self.entry(vm, *place);
             *place += 1;
-            if !matches!(entry.key(vm), Value::NULL | Value::REMOVED) {
+            if entry.is_used(vm) {
                 return Some(entry);
             }
         }
@@ -205,6 +213,12 @@ impl<const WORDS: u32> Table<WORDS> {
         probe
     }
 
+    /// Where the entries are. A key's `__eq__` or `__hash__` can change that in the middle of a search.
+    #[inline(always)]
+    fn storage(self, vm: &Vm) -> [u32; 2] {
+        [CAPACITY, ENTRIES].map(|field| vm.mem.word(self.0, field))
+    }
+
     #[inline]
     fn probe(self, mut vm: &mut Vm, wanted: Value) -> Res<Probe> {
         let hash = match wanted.as_qstr() {
@@ -212,13 +226,25 @@ impl<const WORDS: u32> Table<WORDS> {
             _ if self.has(vm, flag::ORDERED) => 0,
             _ => vm.hash(wanted)? as u32,
         };
-        if wanted.is_small() {
-            // Kept apart, since a full table of ints is searched from end to end.
-            return self.walk(&mut vm, hash, |vm, key| {
-                Ok(key == wanted || !key.is_small() && vm.equal(key, wanted)?)
-            });
+        loop {
+            let storage = self.storage(vm);
+            let ends_at = |vm: &mut Vm, key| Ok(vm.equal(key, wanted)? || self.storage(vm) != storage);
+            let probe = if wanted.is_small() {
+                // Kept apart, since a full table of ints is searched from end to end.
+                self.walk(&mut vm, hash, |vm, key| Ok(key == wanted || !key.is_small() && ends_at(vm, key)?))?
+            } else {
+                self.walk(&mut vm, hash, |vm, key| Ok(key == wanted || ends_at(vm, key)?))?
+            };
+            let still_holds = match probe {
+                Probe::Found(entry) => entry.is_used(vm),
+                Probe::Vacant(entry) => !entry.is_used(vm),
+                Probe::Full => true,
+            };
+            if still_holds && self.storage(vm) == storage {
+                return Ok(probe);
+            }
+            vm.tick()?;
         }
-        self.walk(&mut vm, hash, |vm, key| Ok(key == wanted || vm.equal(key, wanted)?))
     }
 
     /// The entry of an attribute or a variable.
@@ -281,24 +307,26 @@ impl<const WORDS: u32> Table<WORDS> {
         }
         let capacity = capacity_after(old_capacity);
         let entries = vm.alloc(capacity as usize * Self::ENTRY_BYTES as usize)?;
-        vm.keep(Value(old));
+        let len = self.len(vm);
         for old_place in 0..old_capacity {
             let key = vm.mem.item(old, old_place * WORDS);
             if matches!(key, Value::NULL | Value::REMOVED) {
                 continue;
             }
             let start = vm.hash(key)? as u32 % capacity;
+            if self.len(vm) != len || self.storage(vm) != [old_capacity, old] {
+                // A `__hash__` method changed the table, so the caller has to look again.
+                return vm.tick();
+            }
             let is_empty = |place: &u32| vm.mem.item(entries, place * WORDS) == Value::NULL;
             let place = (start..capacity).find(is_empty).or_else(|| (0..start).find(is_empty)).unwrap_or(0);
             for word in 0..WORDS {
                 vm.mem.set_item(entries, place * WORDS + word, vm.mem.item(old, old_place * WORDS + word));
             }
         }
-        // A `__hash__` method may have changed the table meanwhile.
-        let replaced = vm.mem.word(self.0, ENTRIES);
         vm.mem.set_word(self.0, CAPACITY, capacity);
         vm.mem.set_word(self.0, ENTRIES, entries);
-        vm.free(replaced);
+        vm.free(old);
         Ok(())
     }
 

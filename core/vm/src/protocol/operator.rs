@@ -186,6 +186,7 @@ impl Vm {
     pub(crate) fn equal(&mut self, left: Value, right: Value) -> Res<bool> {
         match self.quick_equal(left, right) {
             Some(equal) => Ok(equal),
+            None if let Some(order) = self.plain_order(left, right) => Ok(order.is_eq()),
             None => self.compare(BinaryOp::Equal, left, right),
         }
     }

@@ -1,0 +1,6 @@
+from . import tools
+from .tools import rake as tool
+
+
+def __getattr__(name):
+    return "any " + name

@@ -1,0 +1,3 @@
+__all__ = ["spade", "_shed"]
+spade, rake, _shed = "spade", "rake", "shed"
+print("loading", __name__)
