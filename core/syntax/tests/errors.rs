@@ -44,6 +44,7 @@ fn points_at_the_cause() {
         ("f'{a'\nb = {1: 2}", "{", "this `{` is never closed: write `{{` for a plain brace"),
         ("if a = 1:\n  b\nelse:\n  c", "=", "`=` assigns: write `==` to compare"),
         ("while a\n  b", "a", "expected `:`, found the end of the line"),
+        ("x = [\n1\n2\n+ 3]", "2", "expected `,` or `]`, found a number"),
         ("f(1 2)", "2", "expected `,` or `)`, found a number"),
         ("x = 1\nelse:\n  y", "else", "this `else` has no `if` to belong to at its indentation"),
         ("a.class = 1", "class", "`class` is a keyword and cannot be used as a name"),

@@ -109,7 +109,8 @@ impl Parser<'_> {
         result
     }
 
-    /// Brackets that stay open past the error count as unclosed once a line looks like a new statement.
+    /// A bracket is unclosed if a line that must be a statement comes before its closer.
+    /// The broken line then ends before the first line that looks like a statement.
     #[cold]
     fn line_end(&self, first: usize) -> LineEnd {
         let tokens = &self.lexed.tokens;
@@ -125,13 +126,10 @@ impl Parser<'_> {
                     let (before, next) = (tokens[index - 1].kind, self.kind_at(index + 1));
                     let certain = next.is_statement_only() || next == T::End;
                     let opens_block = before == T::Colon && tokens[open[open.len() - 1]].kind != T::OpenBrace;
-                    if certain || opens_block || token.value <= self.column && !next.is_closer() {
-                        let continues = before == T::Comma || before.closer().is_some();
-                        let end = likely_end.take().unwrap_or(here);
-                        if index >= self.at && (certain || !continues) {
-                            return end;
-                        }
-                        likely_end = Some(end);
+                    if certain {
+                        return likely_end.unwrap_or(here);
+                    } else if opens_block || token.value <= self.column && !next.is_closer() {
+                        likely_end.get_or_insert(here);
                     }
                 }
                 kind if kind.closer().is_some() => open.push(index),
