@@ -3,10 +3,12 @@
 mod instruction;
 mod operand;
 mod prelude;
+mod reference;
 
 pub use instruction::{ArgCount, BinaryOp, Collection, ITER_SLOTS, Instruction, UnaryOp};
 pub(crate) use operand::{Reader, write_uint};
 pub use prelude::{LineStart, Prelude, ScopeFlags};
+pub(crate) use reference::Reference;
 
 use crate::RawCode;
 
