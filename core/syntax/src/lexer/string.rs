@@ -28,6 +28,8 @@ struct Contents {
     fields: Vec<Field>,
     /// The board's line for the whole run.
     line: u32,
+    /// Escaped line breaks. The board reads a t-string's text twice, and counts these again.
+    continuations: u32,
     fault: Option<Fault>,
 }
 
@@ -198,7 +200,7 @@ impl Lexer<'_> {
         let letter = self.take_byte();
         let code = match letter {
             _ if prefix.raw => None,
-            b'\n' => return,
+            b'\n' => return contents.continuations += 1,
             b'\\' | b'\'' | b'"' => Some(letter.into()),
             b'a' => Some(0x07),
             b'b' => Some(0x08),
@@ -342,6 +344,7 @@ impl Lexer<'_> {
             let before_fields =
                 contents.fields.iter().flat_map(|field| &field.template).map(|it| it.text_before);
             before_fields.chain([text]).for_each(|part| self.push_up_to(TokenKind::Str, 0, part));
+            self.line += contents.continuations;
         }
         for field in &contents.fields {
             self.push_up_to(TokenKind::FieldStart, field.expression.start, Symbol::EMPTY);
