@@ -50,7 +50,7 @@ const fn stream_type(name: Qstr, is_text: bool) -> TypeDef {
         }),
         attribute: Some(|vm, this, name| Ok((name == q!(buffer)).then(|| vm.mem.field(this, BUFFER).into()))),
         next: Some(stream::next_line),
-        stream: Some(StreamDef { read: Some(read), write: Some(write), control, is_text }),
+        stream: Some(StreamDef { read: Some(read), write: Some(write), control, is_text, peek: None }),
         members: MEMBERS,
         ..TypeDef::named(name)
     }

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use super::errno::{EAGAIN, EINVAL};
+use super::errno::{EAGAIN, EINVAL, EIO};
 use crate::heap::Span;
 use crate::native::{Args, Member, Members};
 use crate::objects::array;
@@ -19,8 +19,6 @@ pub(super) const MEMBERS: Members = &[&[
     Member::constant(q!(BytesIO), types::BYTES_IO),
 ]];
 
-const EIO: i32 = 5;
-
 pub(crate) const IO_BASE: TypeDef = TypeDef {
     construct: Some(|vm, _, _| Ok(vm.rom.io_base)),
     stream: Some(StreamDef {
@@ -28,6 +26,7 @@ pub(crate) const IO_BASE: TypeDef = TypeDef {
         write: Some(|vm, this, bytes| transfer_by_method(vm, this, q!(write), bytes)),
         control: control_by_method,
         is_text: false,
+        peek: None,
     }),
     ..TypeDef::named(q!(IOBase))
 };
@@ -67,7 +66,8 @@ const POSITION: u8 = 2;
 /// The str or bytes that lends its bytes until the first write, or null.
 const LENDER: u8 = 3;
 
-const IN_MEMORY: StreamDef = StreamDef { read: Some(read), write: Some(write), control, is_text: false };
+const IN_MEMORY: StreamDef =
+    StreamDef { read: Some(read), write: Some(write), control, is_text: false, peek: Some(unread) };
 
 pub(crate) const BYTES_IO: TypeDef = TypeDef {
     construct: Some(|vm, _, args| construct(vm, types::BYTES_IO, args)),
@@ -137,10 +137,12 @@ fn get_value(vm: &mut Vm, args: &[Value]) -> Res {
     vm.new_text_from(if vm.is_object(this, types::STRING_IO) { types::STR } else { types::BYTES }, bytes)
 }
 
+fn unread(vm: &mut Vm, this: Value) -> Res<Span> {
+    Ok(content(vm, this)?.filled().part(vm.mem.word(this, POSITION) as usize, usize::MAX))
+}
+
 fn read(vm: &mut Vm, this: Value, target: Span) -> Res<Option<usize>> {
-    let position = vm.mem.word(this, POSITION);
-    let bytes =
-        content(vm, this)?.filled().part(position as usize, position.saturating_add(target.len) as usize);
+    let (bytes, position) = (unread(vm, this)?.part(0, target.len as usize), vm.mem.word(this, POSITION));
     vm.mem.copy(bytes, target.address);
     vm.mem.set_word(this, POSITION, position + bytes.len);
     Ok(Some(bytes.len as usize))

@@ -39,44 +39,48 @@ struct Run {
 
 struct Layout {
     order: ByteOrder,
-    runs: SmallVec<[Run; 16]>,
+    runs: SmallVec<[Run; 8]>,
     size: u32,
     value_count: usize,
 }
 
 impl Layout {
-    #[inline]
+    #[inline(always)]
     fn parse(vm: &mut Vm, format: Value) -> Res<Self> {
         let format = vm.to_text(format)?;
-        if format.len as usize * size_of::<Run>() > vm.text_limit() {
-            return Err(vm.out_of_memory(format.len as usize * size_of::<Run>()));
+        let needed = format.len as usize * size_of::<Run>();
+        if needed > vm.text_limit() {
+            return Err(vm.out_of_memory(needed));
         }
-        let format = SmallVec::<[u8; 32]>::from_slice(vm.mem.bytes(format));
-        let format = format.split(|&byte| byte == 0).next().unwrap_or_default();
+        let mut layout = Self { order: ByteOrder::Little, runs: SmallVec::new(), size: 0, value_count: 0 };
+        layout.add_runs(vm.mem.bytes(format)).ok_or_else(|| vm.bad_typecode())?;
+        Ok(layout)
+    }
+
+    fn add_runs(&mut self, format: &[u8]) -> Option<()> {
         let (mode, mut rest) = match format {
             [mode @ (b'@' | b'=' | b'<' | b'>' | b'!'), rest @ ..] => (*mode, rest),
             _ => (b'@', format),
         };
-        let order = if matches!(mode, b'>' | b'!') { ByteOrder::Big } else { ByteOrder::Little };
-        let mut layout = Self { order, runs: SmallVec::new(), size: 0, value_count: 0 };
-        while !rest.is_empty() {
-            let count = take_count(&mut rest).unwrap_or(1) as u32;
-            let (kind, size, values) = match rest.split_off_first().copied() {
-                Some(b'x') => (Kind::Padding, 1, 0),
-                Some(b's') => (Kind::Bytes, 1, 1),
-                // The board reads a `=`, and then has no sizes for it.
-                letter => {
-                    let item = Item::new(vm, letter.filter(|_| mode != b'=').unwrap_or_default())?;
-                    (Kind::Items(item), item.size() as u32, count)
-                }
-            };
-            let padding = if mode == b'@' && count > 0 { layout.size.wrapping_neg() & (size - 1) } else { 0 };
-            let offset = layout.size.saturating_add(padding);
-            layout.runs.push(Run { kind, offset, count });
-            layout.size = offset.saturating_add(count.saturating_mul(size));
-            layout.value_count = layout.value_count.saturating_add(values as usize);
+        if matches!(mode, b'>' | b'!') {
+            self.order = ByteOrder::Big;
         }
-        Ok(layout)
+        while let [first @ 1..=u8::MAX, ..] = rest {
+            let count = if first.is_ascii_digit() { take_count(&mut rest)? as u32 } else { 1 };
+            let (kind, size, values) = match *rest.split_off_first()? {
+                b'x' => (Kind::Padding, 1, 0),
+                b's' => (Kind::Bytes, 1, 1),
+                // The board reads a `=`, and then has no sizes for it.
+                _ if mode == b'=' => return None,
+                letter => Item::of(letter).map(|item| (Kind::Items(item), item.size() as u32, count))?,
+            };
+            let padding = if mode == b'@' && count > 0 { self.size.wrapping_neg() & (size - 1) } else { 0 };
+            let offset = self.size.saturating_add(padding);
+            self.runs.push(Run { kind, offset, count });
+            self.size = offset.saturating_add(count.saturating_mul(size));
+            self.value_count = self.value_count.saturating_add(values as usize);
+        }
+        Some(())
     }
 
     /// The address at `offset` in `buffer`, if the layout fits there.

@@ -32,6 +32,8 @@ pub(crate) struct StreamDef {
     pub(crate) control: fn(&mut Vm, Value, Control) -> Res<u32>,
     /// Whether reading gives str, and counts characters.
     pub(crate) is_text: bool,
+    /// The bytes that reading would give next, if they are in memory. Lines are then read in one go.
+    pub(crate) peek: Option<fn(&mut Vm, Value) -> Res<Span>>,
 }
 
 pub(crate) const READ_METHODS: &[Member] = &[
@@ -74,7 +76,7 @@ pub(crate) const CLOSE_METHODS: &[Member] = &[
 pub(crate) struct Channel {
     stream: Value,
     transfer: Transfer,
-    is_text: bool,
+    def: StreamDef,
 }
 
 impl Channel {
@@ -113,7 +115,7 @@ impl Channel {
                 Some(count) => text.len += count,
             }
         }
-        text.finish(vm, if self.is_text { types::STR } else { types::BYTES })
+        text.finish(vm, if self.def.is_text { types::STR } else { types::BYTES })
     }
 }
 
@@ -134,7 +136,7 @@ impl Vm {
     fn channel(&mut self, value: Value, direction: fn(StreamDef) -> Option<Transfer>) -> Res<Channel> {
         let (def, stream) = self.to_stream(value)?;
         let transfer = direction(def).ok_or_else(|| self.no_stream_operation())?;
-        Ok(Channel { stream, transfer, is_text: def.is_text })
+        Ok(Channel { stream, transfer, def })
     }
 
     pub(crate) fn reader(&mut self, stream: Value) -> Res<Channel> {
@@ -162,7 +164,7 @@ fn read(vm: &mut Vm, args: &[Value]) -> Res {
         -1 => return reader.gather(vm, CHUNK_BYTES, |text| CHUNK_BYTES - text.len() % CHUNK_BYTES),
         size => size as u32 as usize,
     };
-    if !reader.is_text {
+    if !reader.def.is_text {
         return reader.gather(vm, size.saturating_add(1), |bytes| size.saturating_sub(bytes.len()));
     }
     let (mut unstarted, mut next_start) = (size, 0);
@@ -176,8 +178,14 @@ fn read(vm: &mut Vm, args: &[Value]) -> Res {
 }
 
 fn read_line(vm: &mut Vm, stream: Value, most: Option<usize>) -> Res {
-    let is_whole = |line: &[u8]| line.last() == Some(&b'\n') || Some(line.len()) == most;
-    vm.reader(stream)?.gather(vm, most.unwrap_or(16), |line| usize::from(!is_whole(line)))
+    let reader = vm.reader(stream)?;
+    let ahead = reader.def.peek.map(|peek| peek(vm, reader.stream)).transpose()?.unwrap_or_default();
+    let ahead = vm.mem.bytes(ahead.part(0, most.unwrap_or(usize::MAX)));
+    let known = memchr::memchr(b'\n', ahead).map_or(ahead.len(), |end| end + 1);
+    reader.gather(vm, most.unwrap_or(known + 1), |line| {
+        let is_whole = line.last() == Some(&b'\n') || Some(line.len()) == most;
+        if is_whole { 0 } else { known.saturating_sub(line.len()).max(1) }
+    })
 }
 
 /// The `next` slot of a stream that iterates over its lines.

@@ -9,7 +9,7 @@ use crate::vm::Vm;
 pub(super) fn array(vm: &mut Vm, _: Value, args: Args<'_>) -> Res {
     let args = args.only_positional(vm, 1..=2)?;
     let typecode = vm.to_text(args[0])?;
-    let item = Item::new(vm, vm.mem.bytes(typecode).first().copied().unwrap_or_default())?;
+    let item = vm.mem.bytes(typecode).first().copied().and_then(Item::of).ok_or_else(|| vm.bad_typecode())?;
     let array = match args.get(1) {
         None => Array::new(vm, types::ARRAY, item, 0),
         Some(&raw) if matches!(vm.type_of(raw), types::BYTES | types::BYTEARRAY) => {
@@ -45,7 +45,7 @@ pub(super) fn memoryview(vm: &mut Vm, _: Value, args: Args<'_>) -> Res {
         return Ok(copy_view(vm, Array(vm.native_part(source)))?.0);
     }
     let buffer = vm.to_buffer(source)?;
-    let len = buffer.span.len / Item::new(vm, buffer.typecode)?.size() as u32;
+    let len = buffer.span.len / Item(buffer.typecode).size() as u32;
     let shape = u32::from(buffer.typecode) | if buffer.writable { 0 } else { READ_ONLY };
     vm.new_object([types::MEMORYVIEW, Value(shape), Value(len), Value(buffer.span.address)])
 }

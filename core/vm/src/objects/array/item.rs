@@ -4,7 +4,7 @@ use num_bigint::BigInt;
 
 use crate::heap::Span;
 use crate::types;
-use crate::value::{Res, Value};
+use crate::value::{Raised, Res, Value};
 use crate::vm::Vm;
 
 /// A C type, by its typecode.
@@ -32,12 +32,9 @@ impl Item {
     pub(super) const BYTE: Self = Self(b'B');
 
     #[inline]
-    pub(crate) fn new(vm: &mut Vm, typecode: u8) -> Res<Self> {
-        match typecode {
-            b'b' | b'B' | b'h' | b'H' | b'i' | b'I' | b'l' | b'L' | b'q' | b'Q' => Ok(Self(typecode)),
-            b'e' | b'f' | b'd' | b'O' | b'P' | b'S' => Ok(Self(typecode)),
-            _ => Err(vm.value_error("bad typecode")),
-        }
+    pub(crate) fn of(typecode: u8) -> Option<Self> {
+        let is_integer = matches!(typecode.to_ascii_lowercase(), b'b' | b'h' | b'i' | b'l' | b'q');
+        (is_integer || matches!(typecode, b'e' | b'f' | b'd' | b'O' | b'P' | b'S')).then_some(Self(typecode))
     }
 
     /// In bytes. It is the alignment too.
@@ -121,6 +118,13 @@ impl Item {
             4 => place[..4].copy_from_slice(&bytes[..4]),
             _ => *place = bytes,
         }
+    }
+}
+
+impl Vm {
+    #[cold]
+    pub(crate) fn bad_typecode(&mut self) -> Raised {
+        self.value_error("bad typecode")
     }
 }
 

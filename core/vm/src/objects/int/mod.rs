@@ -73,10 +73,7 @@ fn parse(vm: &mut Vm, text: Span, base: i32) -> Res {
         Ok(Int::Big(number)) => vm.store_big(&number, text.len as usize / 2 + 1),
         Err(error @ ParseIntError::Syntax { digits_start, .. }) if vm.has_detailed_errors() => {
             let mut message = format!("{error}: ").into_bytes();
-            let start = message.len();
             super::text::print_quoted(&mut message, vm.mem.bytes(text.part(digits_start, usize::MAX)), true);
-            // It is quoted as bytes are, without their `b`.
-            message.remove(start);
             Err(vm.value_error(String::from_utf8_lossy(&message).into_owned()))
         }
         Err(error) => Err(vm.value_error(error.to_string())),

@@ -1,6 +1,6 @@
 //! `str.format`, which f-strings compile to.
 
-use ferrule_numbers::{Spec, TooLong, format_big, format_float, format_int, format_str, take_count};
+use ferrule_numbers::{Spec, TooLong, format_float, format_int, format_str, take_count};
 use smallvec::SmallVec;
 
 use super::{Text, utf8};
@@ -182,9 +182,10 @@ impl Vm {
 
     pub(super) fn present_int(&mut self, out: &mut Vec<u8>, value: Value, spec: &Spec) -> Res<()> {
         let limit = self.text_limit();
-        let outcome = match (!value.is_small()).then(|| self.big_int_of(value)).flatten() {
-            Some(big) => format_big(out, &big, spec, limit),
-            None => format_int(out, self.to_int(value)?.into(), spec, limit),
+        let is_word = self.wide_of(value).is_some_and(|wide| i64::try_from(wide).is_ok());
+        let outcome = match (!is_word).then(|| self.big_int_of(value)).flatten() {
+            Some(big) => self.paced().format(out, &big, spec, limit)?,
+            None => format_int(out, self.to_wrapped_i64(value)?, spec, limit),
         };
         self.fitted(outcome)
     }

@@ -213,16 +213,19 @@ impl Vm {
     /// The hash of a str or bytes.
     #[inline]
     pub(crate) fn text_hash(&mut self, text: Value) -> u16 {
-        if let Some(name) = text.as_qstr() {
-            return self.qstrs.get(name).hash;
-        }
-        let word = self.mem.word(text, HASH);
-        if word as u16 != 0 {
-            return word as u16;
-        }
-        let hash = self.board_hash(qstr::full_hash(self.mem.bytes(self.text_span(text))));
-        self.mem.set_word(text, HASH, word | u32::from(hash));
-        hash
+        self.known_hash(text).unwrap_or_else(|| {
+            let hash = self.board_hash(qstr::full_hash(self.mem.bytes(self.text_span(text))));
+            self.mem.set_word(text, HASH, self.mem.word(text, HASH) | u32::from(hash));
+            hash
+        })
+    }
+
+    /// The hash of a str or bytes, if it was worked out before.
+    #[inline(always)]
+    pub(crate) fn known_hash(&self, text: Value) -> Option<u16> {
+        let hash =
+            text.as_qstr().map_or_else(|| self.mem.word(text, HASH) as u16, |name| self.qstrs.get(name).hash);
+        (hash != 0).then_some(hash)
     }
 
     /// Equality of two values that are each a str or bytes.
