@@ -1,5 +1,6 @@
 //! What a check reports.
 
+use ferrule_syntax::DeviceError;
 use text_size::TextRange;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,6 +27,10 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
+    pub(crate) fn new(severity: Severity, code: &'static str, range: TextRange, message: String) -> Self {
+        Self { range, severity, code, message, help: None, device: None }
+    }
+
     /// The message and the help, for places that show one line.
     pub fn summary(&self) -> String {
         match &self.help {
@@ -33,12 +38,4 @@ impl Diagnostic {
             None => self.message.clone(),
         }
     }
-}
-
-/// What the board itself would print.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct DeviceError {
-    pub line: u32,
-    /// The traceback's last line, such as `SyntaxError: invalid syntax`.
-    pub message: String,
 }

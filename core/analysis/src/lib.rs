@@ -3,19 +3,29 @@
 //! [`Analysis`] takes the changes, and a [`Snapshot`] of it answers questions on any thread. Answers are
 //! plain data with byte offsets: this crate knows nothing of LSP, lines or terminals.
 
+mod checks;
+mod code;
 mod db;
 mod diagnostic;
+mod dialects;
+mod ide;
+mod imports;
+mod namespace;
 mod paths;
+mod ranges;
 mod source;
 
 use std::panic::AssertUnwindSafe;
 use std::path::Path;
 
 use ferrule_boards::Board;
+use text_size::TextSize;
 
+use crate::code::Code;
 use crate::db::{Contents, Database};
 pub use crate::db::{File, Module};
-pub use crate::diagnostic::{DeviceError, Diagnostic, Severity};
+pub use crate::diagnostic::{Diagnostic, Severity};
+pub use crate::ide::{Hover, Location, Symbol, SymbolKind};
 pub use crate::paths::normalize;
 pub use crate::source::{displayable, read_source};
 
@@ -56,23 +66,38 @@ impl Analysis {
 }
 
 /// A change came in before the answer was ready.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the analysis was cancelled")]
 pub struct Cancelled;
 
 /// A read-only view. Drop it soon, since it holds up the next change.
+///
+/// Its thread needs [`ferrule_syntax::STACK_BYTES`] of stack.
 pub struct Snapshot {
     db: Database,
 }
 
 impl Snapshot {
     /// In the order of the text.
-    pub fn diagnostics(&self, _module: Module) -> Result<Vec<Diagnostic>, Cancelled> {
-        self.ask(|_| Vec::new())
+    pub fn diagnostics(&self, module: Module) -> Result<Vec<Diagnostic>, Cancelled> {
+        self.ask(|db| checks::diagnostics(db, module.file, module.project).clone())
+    }
+
+    pub fn symbols(&self, module: Module) -> Result<Vec<Symbol>, Cancelled> {
+        self.ask(|db| ide::symbols(Code::of(db, module)))
+    }
+
+    pub fn definition(&self, module: Module, offset: TextSize) -> Result<Option<Location>, Cancelled> {
+        self.ask(|db| ide::definition(Code::of(db, module), offset))
+    }
+
+    pub fn hover(&self, module: Module, offset: TextSize) -> Result<Option<Hover>, Cancelled> {
+        self.ask(|db| ide::hover(Code::of(db, module), offset))
     }
 
     /// The text that offsets refer to. See [`displayable`].
-    pub fn text(&self, file: File) -> String {
-        displayable(file.source(&self.db))
+    pub fn text(&self, file: File) -> Result<String, Cancelled> {
+        self.ask(|db| displayable(file.source(db)))
     }
 
     fn ask<T>(&self, query: impl FnOnce(&Database) -> T) -> Result<T, Cancelled> {

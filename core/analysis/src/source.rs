@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{self, Read};
 use std::path::Path;
 
-pub const MAX_SOURCE_BYTES: usize = 16 << 20;
+use ferrule_syntax::MAX_SOURCE_BYTES;
 
 /// Stops soon after the limit, so that even an endless device gets a quick answer.
 pub fn read_source(path: &Path) -> io::Result<Vec<u8>> {

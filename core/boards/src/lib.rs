@@ -46,6 +46,8 @@ pub struct Board {
     pub gpio_count: u8,
     /// Names that `machine.Pin` takes in place of a number.
     pub pin_names: &'static [(&'static str, u8)],
+    /// Modules that the firmware's start-up code imports, and leaves among the main script's globals.
+    pub startup_names: &'static [&'static str],
     /// Sorted by name.
     pub builtins: &'static [Builtin],
     module_data: &'static str,

@@ -18,6 +18,7 @@ pub static PICO: Board = Board {
     constant_modules: crate::constants::CONSTANT_MODULES,
     gpio_count: 30,
     pin_names: &[("LED", 25)],
+    startup_names: &["machine", "rp2"],
     builtins: crate::builtins::EXTRA_FEATURES,
     module_data: include_str!("../data/pico.txt"),
 };

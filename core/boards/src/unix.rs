@@ -18,6 +18,7 @@ pub static UNIX: Board = Board {
     constant_modules: crate::constants::CONSTANT_MODULES,
     gpio_count: 0,
     pin_names: &[],
+    startup_names: &[],
     builtins: crate::builtins::EXTRA_FEATURES,
     module_data: include_str!("../data/unix.txt"),
 };

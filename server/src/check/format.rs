@@ -47,7 +47,7 @@ fn excerpt(path: &str, text: &Rope, diagnostic: &Diagnostic) -> String {
     let help = diagnostic.help.iter().map(|help| (Level::HELP, help.clone()));
     let device = diagnostic.device.iter().map(|device| {
         let place = if device.line == 0 { String::new() } else { format!(" at line {}", device.line) };
-        (Level::NOTE, format!("the board stops{place} with \"{}\"", device.message))
+        (Level::NOTE, format!("the board stops{place} with \"{device}\""))
     });
     Excerpt {
         level,
@@ -72,17 +72,17 @@ struct Record<'a> {
     code: &'static str,
     message: String,
     #[serde(skip_serializing_if = "Option::is_none")]
-    device: Option<DeviceRecord<'a>>,
+    device: Option<DeviceRecord>,
 }
 
 #[derive(Serialize)]
-struct DeviceRecord<'a> {
+struct DeviceRecord {
     line: u32,
-    message: &'a str,
+    message: String,
 }
 
 impl<'a> Record<'a> {
-    fn new(path: &'a str, text: &Rope, diagnostic: &'a Diagnostic) -> Self {
+    fn new(path: &'a str, text: &Rope, diagnostic: &Diagnostic) -> Self {
         let start = position::locate(text, diagnostic.range.start().into(), Unit::Char);
         let end = position::locate(text, diagnostic.range.end().into(), Unit::Char);
         Self {
@@ -94,7 +94,10 @@ impl<'a> Record<'a> {
             severity: name(diagnostic.severity),
             code: diagnostic.code,
             message: diagnostic.summary(),
-            device: diagnostic.device.as_ref().map(|it| DeviceRecord { line: it.line, message: &it.message }),
+            device: diagnostic
+                .device
+                .as_ref()
+                .map(|it| DeviceRecord { line: it.line, message: it.to_string() }),
         }
     }
 }

@@ -8,7 +8,7 @@ use std::num::NonZero;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, anyhow, bail};
+use anyhow::{Context, bail};
 use ferrule_analysis::{Analysis, Severity};
 use ferrule_boards::Board;
 use rayon::prelude::*;
@@ -71,9 +71,8 @@ fn check(target: &Target, format: Format) -> anyhow::Result<Report> {
     let file = analysis.open(Some(path), source);
     let module = analysis.module(file, &project.root, project.board);
     let snapshot = analysis.snapshot();
-    let found = snapshot.diagnostics(module).map_err(|_| anyhow!("the check of {shown} was cut short"))?;
-
-    let text = if found.is_empty() { Rope::new() } else { Rope::from(snapshot.text(file)) };
+    let found = snapshot.diagnostics(module)?;
+    let text = if found.is_empty() { Rope::new() } else { Rope::from(snapshot.text(file)?) };
     Ok(Report {
         entries: found.iter().map(|diagnostic| format.entry(shown, &text, diagnostic)).collect(),
         severities: found.iter().map(|diagnostic| diagnostic.severity).collect(),

@@ -10,9 +10,10 @@ use serde_json::{Value, json};
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::{Client, LanguageServer};
 
-use super::convert;
+use super::features;
 use super::run::{self, Runner};
 use super::workspace::Workspace;
+use super::{bytecode, convert};
 use crate::config;
 use crate::position::Unit;
 use crate::run::protocol::RunInput;
@@ -31,13 +32,21 @@ pub struct Backend {
 struct EditorFeatures {
     utf8: bool,
     watches_files: bool,
+    markdown: bool,
+    nested_symbols: bool,
 }
 
 impl EditorFeatures {
     fn of(offered: &ClientCapabilities) -> Self {
         let encodings = offered.general.as_ref().and_then(|it| it.position_encodings.as_ref());
         let watching = offered.workspace.as_ref().and_then(|it| it.did_change_watched_files);
+        let documents = offered.text_document.as_ref();
+        let formats = documents.and_then(|it| it.hover.as_ref()?.content_format.as_ref());
+        let nesting =
+            documents.and_then(|it| it.document_symbol.as_ref()?.hierarchical_document_symbol_support);
         Self {
+            markdown: formats.is_some_and(|it| it.contains(&MarkupKind::Markdown)),
+            nested_symbols: nesting.unwrap_or(false),
             utf8: encodings.is_some_and(|it| it.contains(&PositionEncodingKind::UTF8)),
             watches_files: watching.and_then(|it| it.dynamic_registration).unwrap_or(false),
         }
@@ -63,6 +72,10 @@ impl Backend {
         Ok(json!({ "current": project.board.name, "boards": boards }))
     }
 
+    pub async fn bytecode(&self, params: bytecode::Params) -> Result<Option<bytecode::Answer>> {
+        self.workspace.compute(params.uri, bytecode::list).await
+    }
+
     pub async fn run_input(&self, input: RunInput) {
         self.runner.send_input(input);
     }
@@ -86,6 +99,9 @@ fn capabilities(encoding: PositionEncodingKind) -> ServerCapabilities {
     ServerCapabilities {
         position_encoding: Some(encoding),
         text_document_sync: Some(sync.into()),
+        hover_provider: Some(true.into()),
+        definition_provider: Some(OneOf::Left(true)),
+        document_symbol_provider: Some(OneOf::Left(true)),
         code_lens_provider: Some(CodeLensOptions { resolve_provider: None }),
         execute_command_provider: Some(ExecuteCommandOptions {
             commands: run::COMMANDS.map(String::from).into(),
@@ -130,7 +146,7 @@ impl LanguageServer for Backend {
         if !self.editor().watches_files {
             return;
         }
-        let names = config::FILE_NAMES.into_iter().chain(["*.py"]);
+        let names = config::FILE_NAMES.into_iter().chain(["*.py", "*.mpy"]);
         let watchers: Vec<_> = names.map(|name| json!({ "globPattern": format!("**/{name}") })).collect();
         let registration = Registration {
             id: "ferrule-files".into(),
@@ -144,6 +160,28 @@ impl LanguageServer for Backend {
 
     async fn shutdown(&self) -> Result<()> {
         Ok(())
+    }
+
+    async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
+        let TextDocumentPositionParams { text_document, position } = params.text_document_position_params;
+        let markdown = self.editor().markdown;
+        self.workspace
+            .query(&text_document.uri, move |db, view| features::hover(db, view, position, markdown))
+            .await
+    }
+
+    async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
+        let TextDocumentPositionParams { text_document, position } = params.text_document_position_params;
+        self.workspace
+            .query(&text_document.uri, move |db, view| features::definition(db, view, position))
+            .await
+    }
+
+    async fn document_symbol(&self, params: DocumentSymbolParams) -> Result<Option<DocumentSymbolResponse>> {
+        let nested = self.editor().nested_symbols;
+        self.workspace
+            .query(&params.text_document.uri, move |db, view| features::symbols(db, view, nested))
+            .await
     }
 
     async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {

@@ -5,8 +5,10 @@
 //! thread that answers requests and to the `publisher`, which pushes diagnostics.
 
 mod backend;
+mod bytecode;
 mod convert;
 mod dispatch;
+mod features;
 mod lane;
 mod publisher;
 mod run;
@@ -37,6 +39,7 @@ pub fn serve(board_flag: Option<&'static Board>) -> anyhow::Result<ExitCode> {
     let shut_down = runtime.block_on(async {
         let (service, socket) = LspService::build(|client| Backend::new(client, board_flag))
             .custom_method(backend::BOARDS_METHOD, Backend::boards)
+            .custom_method(bytecode::METHOD, Backend::bytecode)
             .custom_method(run::INPUT_METHOD, Backend::run_input)
             .finish();
         dispatch::run(service, socket).await

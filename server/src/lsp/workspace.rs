@@ -12,6 +12,9 @@ use tower_lsp::jsonrpc::{Error, Result};
 use super::lane::Lane;
 use super::state::{State, View};
 
+/// What a query on a snapshot gives.
+pub type Answer<T> = std::result::Result<Option<T>, Cancelled>;
+
 #[derive(Clone)]
 pub struct Workspace {
     owner: Lane<State>,
@@ -54,13 +57,25 @@ impl Workspace {
         self.update(move |state| state.clear_added(&uri));
     }
 
+    /// Answers from the document alone, on the requests' thread. With no snapshot, it holds up no edit.
+    pub async fn compute<T: Send + 'static>(&self, uri: Url, work: fn(&View) -> T) -> Result<Option<T>> {
+        let view = self.document(uri).await?;
+        let (reply, answer) = oneshot::channel();
+        self.requests.queue(move |()| {
+            if !reply.is_closed() {
+                let _ = reply.send(view.as_ref().map(work));
+            }
+        });
+        answer.await.map_err(|_| Error::internal_error())
+    }
+
     /// Answers from a snapshot, on the requests' thread. `None` if the document is not open.
     ///
     /// Any write cancels the query. It is tried again unless that write was to the document itself.
     pub async fn query<T: Send + 'static>(
         &self,
         uri: &Url,
-        query: impl FnOnce(&Snapshot, &View) -> std::result::Result<Option<T>, Cancelled> + Clone + Send + 'static,
+        query: impl FnOnce(&Snapshot, &View) -> Answer<T> + Clone + Send + 'static,
     ) -> Result<Option<T>> {
         let mut asked_version = None;
         loop {

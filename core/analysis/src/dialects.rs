@@ -1,0 +1,70 @@
+//! Functions whose decorator changes what the names in them mean.
+//!
+//! Assembler bodies need nothing here: the compiler evaluates no name in them.
+
+use ferrule_compiler::CodeKind;
+use ferrule_compiler::scope::{Occurrence, ScopeKind};
+
+use crate::code::Code;
+
+/// The only globals while `rp2.asm_pio` runs a program's function.
+pub const PIO_NAMES: &[&str] = &[
+    "wrap_target",
+    "wrap",
+    "label",
+    "word",
+    "nop",
+    "jmp",
+    "wait",
+    "in_",
+    "out",
+    "push",
+    "pull",
+    "mov",
+    "irq",
+    "set",
+    "gpio",
+    "pins",
+    "x",
+    "y",
+    "null",
+    "pindirs",
+    "pc",
+    "status",
+    "isr",
+    "osr",
+    "exec",
+    "invert",
+    "reverse",
+    "not_x",
+    "x_dec",
+    "not_y",
+    "y_dec",
+    "x_not_y",
+    "pin",
+    "not_osre",
+    "noblock",
+    "block",
+    "iffull",
+    "ifempty",
+    "clear",
+    "rel",
+];
+
+const VIPER_CASTS: &[&str] = &["uint", "ptr", "ptr8", "ptr16", "ptr32"];
+
+pub fn is_in_pio_program(code: &Code<'_>, occurrence: &Occurrence) -> bool {
+    std::iter::successors(Some(occurrence.scope), |&scope| code.scopes[scope].parent).any(|scope| {
+        let ScopeKind::Function(function) = code.scopes[scope].kind else { return false };
+        code.tree[function.decorators].iter().any(|&decorator| code.last_name(decorator) == Some("asm_pio"))
+    })
+}
+
+pub fn is_pio_word(code: &Code<'_>, occurrence: &Occurrence) -> bool {
+    PIO_NAMES.contains(&code.tree.text(occurrence.name)) && is_in_pio_program(code, occurrence)
+}
+
+pub fn is_viper_cast(code: &Code<'_>, occurrence: &Occurrence) -> bool {
+    code.scopes[occurrence.scope].code == CodeKind::Viper
+        && VIPER_CASTS.contains(&code.tree.text(occurrence.name))
+}

@@ -1,0 +1,105 @@
+//! Finds the module that an import means, searching as the board does.
+
+use std::path::{Path, PathBuf};
+
+use ferrule_boards::ModuleKind;
+use ferrule_syntax::Tree;
+use ferrule_syntax::ast::Ident;
+
+use crate::db::{Contents, Db, File, Module};
+
+/// What follows `import` or `from`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ImportPath {
+    /// The number of leading dots.
+    pub level: u32,
+    pub parts: Vec<String>,
+}
+
+impl ImportPath {
+    pub fn new(tree: &Tree, level: u32, parts: &[Ident]) -> Self {
+        Self { level, parts: parts.iter().map(|part| tree.text(part.name).to_owned()).collect() }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Imported {
+    File(File),
+    /// Any folder is a package, with or without an `__init__.py`.
+    Package(PathBuf),
+    /// A `.mpy` file, or a source that cannot be read.
+    Opaque,
+    Firmware(ferrule_boards::Module),
+}
+
+impl Imported {
+    /// The source that runs when the module is imported.
+    pub fn file(&self, db: &dyn Db) -> Option<File> {
+        match self {
+            Self::File(file) => Some(*file),
+            Self::Package(folder) => source_at(db, &folder.join("__init__.py")),
+            Self::Opaque | Self::Firmware(_) => None,
+        }
+    }
+
+    pub fn submodule(&self, db: &dyn Db, importer: Module, name: &str) -> Option<Self> {
+        match self {
+            Self::Package(folder) => in_folder(db, folder, name),
+            Self::Firmware(parent) => {
+                importer.project.board(db).module(&format!("{}.{name}", parent.name)).map(Self::Firmware)
+            }
+            Self::File(_) | Self::Opaque => None,
+        }
+    }
+}
+
+/// `None` means not found here. The module may yet be on the board.
+pub fn resolve(db: &dyn Db, importer: Module, path: &ImportPath) -> Option<Imported> {
+    let mut parts = path.parts.iter();
+    let start = match path.level {
+        0 => top_level(db, importer, parts.next()?)?,
+        level => {
+            let file = importer.file.path(db).as_deref()?;
+            Imported::Package(file.ancestors().nth(level as usize)?.to_owned())
+        }
+    };
+    parts.try_fold(start, |parent, name| parent.submodule(db, importer, name))
+}
+
+pub fn top_level(db: &dyn Db, importer: Module, name: &str) -> Option<Imported> {
+    let firmware = importer.project.board(db).module(name);
+    let firmware_if = |kind| firmware.filter(|it| it.kind == kind).map(Imported::Firmware);
+    let folders = || script_folder(db, importer).into_iter().chain([importer.project.root(db).as_path()]);
+    firmware_if(ModuleKind::BuiltIn)
+        .or_else(|| folders().find_map(|folder| in_folder(db, folder, name)))
+        .or_else(|| firmware_if(ModuleKind::Frozen))
+        .or_else(|| folders().find_map(|folder| in_folder(db, &folder.join("lib"), name)))
+        .or_else(|| firmware_if(ModuleKind::Extensible))
+}
+
+/// Where a script that is, or that imports, this file would most likely be: outside any package.
+fn script_folder(db: &dyn Db, module: Module) -> Option<&Path> {
+    let mut folders = module.file.path(db).as_deref()?.ancestors().skip(1);
+    folders.find(|folder| source_at(db, &folder.join("__init__.py")).is_none())
+}
+
+fn in_folder(db: &dyn Db, folder: &Path, name: &str) -> Option<Imported> {
+    if name.is_empty() {
+        return None;
+    }
+    let at = |suffix: &str| db.file_at(&folder.join(format!("{name}{suffix}")));
+    if *at("").contents(db) == Contents::Folder {
+        return Some(Imported::Package(folder.join(name)));
+    }
+    match at(".py").contents(db) {
+        Contents::Source(_) => Some(Imported::File(at(".py"))),
+        Contents::Unreadable => Some(Imported::Opaque),
+        Contents::Missing | Contents::Folder => {
+            (*at(".mpy").contents(db) != Contents::Missing).then_some(Imported::Opaque)
+        }
+    }
+}
+
+pub fn source_at(db: &dyn Db, path: &Path) -> Option<File> {
+    Some(db.file_at(path)).filter(|file| matches!(file.contents(db), Contents::Source(_)))
+}
