@@ -1,6 +1,6 @@
 //! Why a file does not compile, in our words and in the board's.
 
-use ferrule_syntax::{DeviceError, TextRange, Tree};
+use ferrule_syntax::{DeviceError, SyntaxError, TextRange, Tree};
 
 use crate::fold::Folded;
 
@@ -13,6 +13,12 @@ pub struct CompileError {
     /// Present on the one error at which the board's compiler stops. An error has none if it comes
     /// later than that, or if the board would crash or run out of memory rather than say anything.
     pub device: Option<DeviceError>,
+}
+
+impl CompileError {
+    pub(crate) fn new(range: TextRange, message: String, device: Option<DeviceError>) -> Self {
+        Self { stage: Stage::Compile, range, message, device }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,19 +39,25 @@ pub(crate) struct Errors {
 impl Errors {
     /// The syntax errors, and those of `const()`, which the board finds as it parses.
     pub(crate) fn of_parsing(tree: &Tree, folded: &Folded<'_>) -> Self {
-        let syntax = tree.errors.iter().map(|error| {
-            let (range, message, device) = (error.range, error.message.clone(), error.device.clone());
-            (error.found_at, CompileError { stage: Stage::Syntax, range, message, device })
+        let syntax = tree.errors.iter().cloned().map(|SyntaxError { range, message, device, .. }| {
+            CompileError { stage: Stage::Syntax, range, message, device }
         });
-        let constants = folded.not_constant.iter().map(|&call| {
-            let (range, device) =
-                (tree[call].range, Some(DeviceError::syntax("not a constant", tree[call].line)));
-            let message = "`const()` takes only a value that is known when the file is compiled".to_owned();
-            (range.end(), CompileError { stage: Stage::Compile, range, message, device })
-        });
-        let mut found: Vec<_> = constants.chain(syntax).collect();
-        found.sort_by_key(|&(offset, _)| offset);
-        let mut list: Vec<_> = found.into_iter().map(|(_, error)| error).collect();
+        let mut constants = folded
+            .not_constant
+            .iter()
+            .map(|&call| {
+                let (range, device) =
+                    (tree[call].range, Some(DeviceError::syntax("not a constant", tree[call].line)));
+                let message =
+                    "`const()` takes only a value that is known when the file is compiled".to_owned();
+                CompileError { stage: Stage::Compile, range, message, device }
+            })
+            .peekable();
+        // The lines that an unclosed bracket swallows are no statements to the board.
+        let stops = tree.errors.first().map(|error| error.found_at);
+        let limits = [stops, tree.broken_lines.first().map(|line| line.end())];
+        let earlier = constants.next_if(|it| limits.iter().flatten().all(|&limit| it.range.end() <= limit));
+        let mut list: Vec<_> = earlier.into_iter().chain(syntax).chain(constants).collect();
         list.iter_mut().skip(1).for_each(|error| error.device = None);
         Self { list, lacks_line: false }
     }

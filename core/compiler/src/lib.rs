@@ -11,22 +11,29 @@
 //!
 //! The deepest code that the parser accepts needs a thread with `STACK_BYTES` of stack.
 
+pub mod asm;
 pub mod bytecode;
 mod codegen;
 mod emit;
 mod error;
 mod fold;
+mod listing;
 mod module;
 pub mod mpy;
+mod native;
 mod profile;
 pub mod qstr;
 pub mod scope;
 mod unit;
+pub mod viper;
+
+use std::sync::Arc;
 
 pub use error::{CompileError, Stage};
 use ferrule_syntax::Tree;
 pub use ferrule_syntax::{DeviceError, Mode, STACK_BYTES};
 use fold::Folded;
+pub use listing::Listing;
 pub use module::{CodeKind, CompiledModule, Constant, RawCode};
 pub use profile::Profile;
 use unit::Unit;
@@ -48,6 +55,8 @@ pub struct Checked {
     /// The tree's syntax errors and all compile errors, in the order of the text.
     pub errors: Vec<CompileError>,
     pub scopes: scope::Scopes,
+    /// Of each viper function that has no syntax error.
+    pub viper_types: Vec<(scope::ScopeId, Arc<viper::Types>)>,
 }
 
 /// Finds the errors and scopes of a tree, however broken, that was parsed with `profile.parse_options`.

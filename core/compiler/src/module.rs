@@ -1,6 +1,11 @@
 //! What the compiler produces: the contents of a `.mpy` file.
 
+use std::sync::Arc;
+
 use num_bigint::BigInt;
+
+use crate::asm::MachineCode;
+use crate::viper::Types;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct CompiledModule {
@@ -18,6 +23,10 @@ pub struct RawCode {
     pub bytecode: Vec<u8>,
     /// What `MakeFunction` and `MakeClosure` index.
     pub children: Vec<RawCode>,
+    /// Present in a viper function.
+    pub viper_types: Option<Arc<Types>>,
+    /// Present in an `asm_thumb` function.
+    pub machine_code: Option<Arc<MachineCode>>,
 }
 
 /// What the board would make of a function. Native and viper functions carry ordinary bytecode too.

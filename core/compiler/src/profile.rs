@@ -4,6 +4,8 @@ use ferrule_boards::{Board, ErrorTexts};
 use ferrule_numbers::FloatWidth;
 use ferrule_syntax::{Mode, Options};
 
+use crate::asm::Assembler;
+
 #[derive(Clone, Copy)]
 pub struct Profile<'a> {
     /// Bits of a small integer, with its sign.
@@ -62,12 +64,8 @@ impl Profile<'_> {
         Options { mode, template_strings: self.template_strings, detailed_errors }
     }
 
-    /// The decorator of the processor's inline assembler, if it has one.
-    pub fn assembler(&self) -> Option<&'static str> {
-        let families = [("armv", "asm_thumb"), ("xtensa", "asm_xtensa"), ("rv32", "asm_rv32")];
-        families
-            .into_iter()
-            .find(|(family, _)| self.native_arch.is_some_and(|arch| arch.starts_with(family)))
-            .map(|(_, name)| name)
+    /// The processor's inline assembler, if it has one.
+    pub fn assembler(&self) -> Option<Assembler> {
+        self.native_arch.and_then(Assembler::for_arch)
     }
 }

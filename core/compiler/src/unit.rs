@@ -24,6 +24,8 @@ pub(crate) struct Unit<'a> {
     pub(crate) scopes: Scopes,
     pub(crate) tables: Tables,
     pub(crate) errors: Errors,
+    /// Once compiled, the scope of each function, parents before children.
+    pub(crate) order: Vec<ScopeId>,
 }
 
 impl<'a> Unit<'a> {
@@ -48,17 +50,21 @@ impl<'a> Unit<'a> {
             frame: Frame::default(),
         });
         let (tables, errors) = (Tables::new(&tree.symbols, source_name), Errors::of_parsing(tree, folded));
-        Self { tree, folded, source_name, profile, for_editor: false, scopes, tables, errors }
+        Self { tree, folded, source_name, profile, for_editor: false, scopes, tables, errors, order: Vec::new() }
     }
 
-    pub(crate) fn compile(mut self) -> Result<CompiledModule, CompileError> {
+    pub(crate) fn compile(&mut self) -> Result<CompiledModule, CompileError> {
         self.errors.first()?;
         self.scope_pass();
+        self.errors.first()?;
+        let native = self.native_pass();
         self.errors.first()?;
         let mut emitter = BytecodeEmitter::default();
         let mut codes: Vec<_> =
             (0..self.scopes.next_id().0).map(|id| self.code(ScopeId(id), &mut emitter)).collect();
         self.errors.first()?;
+        native.types.into_iter().for_each(|(id, it)| codes[id.index()].0.viper_types = Some(it));
+        native.machine_code.into_iter().for_each(|(id, it)| codes[id.index()].0.machine_code = Some(it));
         let names = self.tables.qstrs.iter().map(|&symbol| self.tree.symbols.bytes(symbol));
         Ok(CompiledModule {
             qstrs: [self.source_name.as_bytes()].into_iter().chain(names).map(Box::from).collect(),
@@ -69,7 +75,7 @@ impl<'a> Unit<'a> {
                 .iter()
                 .map(|&value| self.folded.values.export(value))
                 .collect(),
-            root: nest(&mut codes, ScopeId::MODULE),
+            root: nest(&mut codes, ScopeId::MODULE, &mut self.order),
         })
     }
 
@@ -77,6 +83,7 @@ impl<'a> Unit<'a> {
         self.for_editor = true;
         self.scopes.occurrences.reserve(self.tree.exprs().len());
         let large = self.scope_pass();
+        let viper_types = self.native_pass().types;
         if self.errors.first().is_ok() {
             let mut emitter = BytecodeEmitter::default();
             large.into_iter().for_each(|scope| drop(self.code(scope, &mut emitter)));
@@ -90,7 +97,7 @@ impl<'a> Unit<'a> {
         let constants =
             self.folded.declared.iter().map(|&(name, value)| (name, self.folded.values.export(value)));
         self.scopes.resolve_occurrences(constants);
-        Checked { errors: self.errors.into_sorted(), scopes: self.scopes }
+        Checked { errors: self.errors.into_sorted(), scopes: self.scopes, viper_types }
     }
 
     /// Finds every scope and name. Gives the scopes that only making their code can prove sound.
@@ -122,7 +129,7 @@ impl<'a> Unit<'a> {
             self.errors.add_unplaced(heading(scope), message.to_owned(), device);
             Vec::new()
         });
-        (RawCode { kind: scope.code, bytecode, children: Vec::new() }, children)
+        (RawCode { kind: scope.code, bytecode, ..RawCode::default() }, children)
     }
 
     fn prelude(&mut self, id: ScopeId) -> Prelude {
@@ -163,7 +170,8 @@ fn heading(scope: &Scope) -> TextRange {
     }
 }
 
-fn nest(codes: &mut [(RawCode, Vec<ScopeId>)], id: ScopeId) -> RawCode {
+fn nest(codes: &mut [(RawCode, Vec<ScopeId>)], id: ScopeId, order: &mut Vec<ScopeId>) -> RawCode {
+    order.push(id);
     let (code, children) = std::mem::take(&mut codes[id.index()]);
-    RawCode { children: children.into_iter().map(|child| nest(codes, child)).collect(), ..code }
+    RawCode { children: children.into_iter().map(|child| nest(codes, child, order)).collect(), ..code }
 }

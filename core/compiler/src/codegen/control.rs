@@ -239,10 +239,11 @@ impl Generator<'_, '_> {
     fn handlers(&mut self, handler: Label, success: Label, handle: impl FnOnce(&mut Self)) {
         self.emit(I::PopExceptJump(success));
         self.place(handler);
-        self.adjust_stack(1 + UNWIND_SLOTS);
+        self.adjust_stack(1);
+        self.emitter.reserve_stack(UNWIND_SLOTS);
         handle(self);
         self.close_block();
-        self.adjust_stack(-UNWIND_SLOTS);
+        self.emitter.reserve_stack(-UNWIND_SLOTS);
         self.place(success);
     }
 
@@ -250,9 +251,9 @@ impl Generator<'_, '_> {
     fn finally(&mut self, handler: Label, cleanup: impl FnOnce(&mut Self)) {
         self.emit(I::LoadConstNone);
         self.place(handler);
-        self.adjust_stack(1);
+        self.emitter.reserve_stack(1);
         cleanup(self);
-        self.adjust_stack(-1);
+        self.emitter.reserve_stack(-1);
         self.close_block();
     }
 
@@ -263,9 +264,9 @@ impl Generator<'_, '_> {
         let [cleanup] = self.labels();
         self.open_block(I::SetupFinally(cleanup));
         if it.handlers.is_empty() {
-            self.adjust_stack(UNWIND_SLOTS);
+            self.emitter.reserve_stack(UNWIND_SLOTS);
             self.block(it.body);
-            self.adjust_stack(-UNWIND_SLOTS);
+            self.emitter.reserve_stack(-UNWIND_SLOTS);
             self.skip_block(it.otherwise);
         } else {
             self.try_except(it);
@@ -334,7 +335,7 @@ impl Generator<'_, '_> {
             }
             if is_async {
                 self.open_block(I::SetupFinally(cleanup));
-                self.adjust_stack(UNWIND_SLOTS);
+                self.emitter.reserve_stack(UNWIND_SLOTS);
             }
             cleanup
         };
@@ -347,8 +348,8 @@ impl Generator<'_, '_> {
                 self.emit(I::LoadConstNone);
                 self.place(cleanup);
                 // The call of `__exit__` needs two more slots for a moment.
-                self.adjust_stack(2);
-                self.adjust_stack(-2);
+                self.emitter.reserve_stack(2);
+                self.emitter.reserve_stack(-2);
                 self.emit(I::WithCleanup);
             }
             self.close_block();
@@ -406,7 +407,7 @@ impl Generator<'_, '_> {
     /// Awaits `__aexit__` for each way out of the body, and leaves what `EndFinally` expects.
     fn exit_async_with(&mut self, cleanup: Label) {
         let [no_exception, unwinding, end] = self.labels();
-        self.adjust_stack(-UNWIND_SLOTS);
+        self.emitter.reserve_stack(-UNWIND_SLOTS);
         self.emit_all([I::LoadConstNone, I::RotTwo, I::Jump(no_exception)]);
 
         // `manager, exception` becomes `exception, __aexit__, manager, type, exception, None`.

@@ -187,9 +187,10 @@ impl Generator<'_, '_> {
             "native" => (CodeKind::Native, profile.native_arch.is_some()),
             "viper" => (CodeKind::Viper, profile.native_arch.is_some()),
             // mpy-cross takes any of these names for the assembler of its `-march`.
-            "asm_thumb" | "asm_xtensa" | "asm_rv32" => {
-                (CodeKind::Assembler, profile.assembler().is_some_and(|own| profile.cross || own == name))
-            }
+            "asm_thumb" | "asm_xtensa" | "asm_rv32" => (
+                CodeKind::Assembler,
+                profile.assembler().is_some_and(|own| profile.cross || own.decorator() == name),
+            ),
             _ => {
                 let message =
                     "`micropython` has no such decorator: it has `native`, `viper`, `bytecode` and `asm_…`";
@@ -218,11 +219,7 @@ impl Generator<'_, '_> {
                 }
             },
             ScopeKind::Function(function) => {
-                self.parameters(function.params);
-                // An assembler function's body is not Python.
-                if code != CodeKind::Assembler {
-                    self.block(function.body);
-                }
+                self.function_body(&function, code);
                 self.emit(I::LoadConstNone);
             }
             ScopeKind::Lambda { params, body } => {
@@ -233,7 +230,13 @@ impl Generator<'_, '_> {
                     self.emit_all([I::PopTop, I::LoadConstNone]);
                 }
             }
-            ScopeKind::Class(class) => self.class_body(&class),
+            ScopeKind::Class(class) => {
+                if code == CodeKind::Assembler {
+                    let message = "an assembler decorator belongs on a function, not on a class";
+                    self.error(class.name.range, line, "inline assembler must be a function", message);
+                }
+                self.class_body(&class);
+            }
             ScopeKind::Comprehension(comprehension) => {
                 self.set_line(line);
                 self.comprehension_body(&comprehension);
@@ -242,7 +245,18 @@ impl Generator<'_, '_> {
         self.emit(I::ReturnValue);
     }
 
-    fn parameters(&mut self, params: List<Param>) {
+    fn function_body(&mut self, function: &Function, code: CodeKind) {
+        if code == CodeKind::Assembler {
+            return self.assembler_function(function);
+        }
+        self.parameters(function.params);
+        if code == CodeKind::Viper {
+            self.viper_annotations(function);
+        }
+        self.block(function.body);
+    }
+
+    pub(super) fn parameters(&mut self, params: List<Param>) {
         if self.pass != Pass::Scope {
             return;
         }

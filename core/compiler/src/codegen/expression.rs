@@ -6,6 +6,7 @@ use ferrule_syntax::ast::*;
 use super::Generator;
 use super::statement::keyword;
 use crate::bytecode::{self, Instruction as I};
+use crate::emit::Note;
 use crate::fold::{Fold, Value};
 use crate::scope::{Access, ScopeKind};
 
@@ -43,9 +44,11 @@ impl Generator<'_, '_> {
             (_, ExprKind::Name(name)) => return self.access(Ident { name, range: expr.range }, Access::Load),
             _ => {
                 self.set_line(expr.line);
-                return self.unfolded(expr);
+                self.unfolded(expr);
+                return self.note(Note::Value(expr.range));
             }
         }
+        self.note(Note::Value(expr.range));
         self.skip(id);
     }
 
@@ -274,6 +277,7 @@ impl Generator<'_, '_> {
     }
 
     fn require_function(&mut self, expr: &Expr, word: &str) {
+        self.note(Note::At(expr.range.start()));
         let message = match self.current().kind {
             ScopeKind::Function(_) | ScopeKind::Lambda { .. } => return,
             ScopeKind::Comprehension(_) => {

@@ -8,6 +8,7 @@ mod control;
 mod definition;
 mod expression;
 mod name;
+mod native;
 mod statement;
 mod target;
 
@@ -15,7 +16,7 @@ use ferrule_syntax::ast::{Block, ExprId};
 use ferrule_syntax::{DeviceError, Symbol, TextRange, Tree};
 
 use crate::bytecode::Instruction;
-use crate::emit::{Emitter, Label};
+use crate::emit::{Emitter, Label, Note};
 use crate::fold::Folded;
 use crate::scope::{Scope, ScopeId};
 use crate::unit::Unit;
@@ -23,6 +24,8 @@ use crate::unit::Unit;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Pass {
     Scope,
+    /// Finds the types and errors of a native or viper function.
+    Native,
     Code,
 }
 
@@ -150,7 +153,10 @@ impl<'g, 'a> Generator<'g, 'a> {
         let before = self.abandoned;
         for item in items {
             walk(self, item);
-            if self.unit.errors.lacks_line() && !self.abandoned {
+            if self.pass == Pass::Native && self.emitter.stops_after_item(line(self, item)) {
+                break;
+            }
+            if self.unit.errors.lacks_line() && !self.abandoned && !self.skipping {
                 self.unit.errors.locate(line(self, item));
                 self.abandoned = true;
             }
@@ -171,7 +177,9 @@ impl<'g, 'a> Generator<'g, 'a> {
     }
 
     fn report(&mut self, range: TextRange, device: Option<DeviceError>, message: String) {
-        if !self.skipping && !self.unsure && !self.tree.is_broken(range) {
+        if self.pass == Pass::Native {
+            self.note(Note::Refused);
+        } else if !self.skipping && !self.unsure && !self.tree.is_broken(range) {
             let function = Some(self.tree.text(self.current().name).to_owned());
             self.unit.errors.add(range, message, device.map(|device| DeviceError { function, ..device }));
         }

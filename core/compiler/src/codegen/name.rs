@@ -5,6 +5,7 @@ use ferrule_syntax::ast::{Ident, List, Stmt};
 
 use super::{Generator, Pass};
 use crate::bytecode::Instruction as I;
+use crate::emit::Note;
 use crate::scope::{Access, Conflict, NameKind, Occurrence, ScopeId};
 
 impl Generator<'_, '_> {
@@ -12,6 +13,7 @@ impl Generator<'_, '_> {
     #[inline]
     pub(super) fn access(&mut self, ident: Ident, access: Access) {
         self.mention(ident, access);
+        self.note(Note::Name(ident));
         self.access_unwritten(ident.name, access);
     }
 

@@ -6,6 +6,7 @@ use ferrule_syntax::{Mode, Symbol, TextRange};
 use super::Generator;
 use super::expression::binary_op;
 use crate::bytecode::Instruction as I;
+use crate::emit::Note;
 use crate::fold::Fold;
 use crate::scope::{Access, NameKind, ScopeId, ScopeKind};
 
@@ -23,16 +24,14 @@ impl Generator<'_, '_> {
         }
     }
 
-    /// `_NAME = const(…)` leaves nothing in the code, not even its line.
-    fn is_private_constant(&self, target: ExprId, value: ExprId) -> bool {
-        matches!(self.folded.get(value), Fold::Declared(_))
-            && self.folded.name(target).is_some_and(|name| self.tree.symbols.bytes(name).starts_with(b"_"))
-    }
-
     fn line_of(&self, stmt: &Stmt) -> u32 {
         let vanishes = match stmt.kind {
-            StmtKind::Assign { targets, value } => self.is_private_constant(self.tree[targets][0], value),
-            StmtKind::AnnAssign { target, value: Some(value), .. } => self.is_private_constant(target, value),
+            StmtKind::Assign { targets, value } => {
+                self.folded.is_private_constant(self.tree[targets][0], value)
+            }
+            StmtKind::AnnAssign { target, value: Some(value), .. } => {
+                self.folded.is_private_constant(target, value)
+            }
             _ => false,
         };
         if vanishes && !stmt.semicolon { 0 } else { stmt.line }
@@ -40,6 +39,7 @@ impl Generator<'_, '_> {
 
     fn statement(&mut self, stmt: &Stmt) {
         self.set_line(self.line_of(stmt));
+        self.note(Note::At(stmt.range.start()));
         match stmt.kind {
             StmtKind::Expr(value) => self.expression_statement(value),
             StmtKind::Assign { targets, value } => self.assignment(&self.tree[targets], value),
@@ -106,7 +106,7 @@ impl Generator<'_, '_> {
 
     fn assignment(&mut self, targets: &[ExprId], value: ExprId) {
         if let [target] = *targets {
-            if self.is_private_constant(target, value) && !self.skipping {
+            if self.folded.is_private_constant(target, value) && !self.skipping {
                 return self.skipped(|g| g.assignment(targets, value));
             }
             if self.exchange(target, value) {

@@ -18,6 +18,7 @@ pub(crate) struct BytecodeEmitter {
     max_depth: i32,
     last_line: u32,
     unreachable: bool,
+    instruction_count: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -74,6 +75,12 @@ impl BytecodeEmitter {
             self.marks.push((self.code.len() as u32 + 1, Mark::Jump { to, signed, long: true }));
         }
         instruction.encode(&mut self.code);
+        self.instruction_count += 1;
+    }
+
+    /// How many instructions it has ever written.
+    pub(crate) fn instruction_count(&self) -> usize {
+        self.instruction_count
     }
 
     /// The function's bytecode, or `None` if a jump is too long. `prelude.n_state` counts the locals so far.

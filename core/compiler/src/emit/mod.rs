@@ -3,7 +3,8 @@
 mod bytecode;
 
 pub(crate) use bytecode::BytecodeEmitter;
-use ferrule_syntax::{Symbol, Symbols};
+use ferrule_syntax::ast::Ident;
+use ferrule_syntax::{Symbol, Symbols, TextRange, TextSize};
 
 use crate::bytecode::Instruction;
 use crate::fold::{Numbered, Value};
@@ -23,6 +24,32 @@ pub(crate) trait Emitter {
 
     /// What follows comes from this line. A line below an earlier one has no effect.
     fn set_line(&mut self, _line: u32) {}
+
+    /// Keeps room on the stack for values that only the interpreter puts there, or gives it back.
+    fn reserve_stack(&mut self, by: i32) {
+        self.adjust_stack(by);
+    }
+
+    /// Only in `Pass::Native`.
+    fn note(&mut self, _note: Note) {}
+
+    /// Only in `Pass::Native`. An item of a list of nodes has ended: whether to skip the rest.
+    fn stops_after_item(&mut self, _line: u32) -> bool {
+        false
+    }
+}
+
+/// Where in the text the instructions come from.
+#[derive(Clone, Copy)]
+pub(crate) enum Note {
+    /// A statement, a `yield` or an `await` starts here.
+    At(TextSize),
+    /// The next instruction accesses this name.
+    Name(Ident),
+    /// The top of the stack is the value of this text.
+    Value(TextRange),
+    /// The scope pass has reported an error here.
+    Refused,
 }
 
 /// The scope pass needs no code, but its amount tells whether a jump could be too long.

@@ -130,6 +130,12 @@ impl<'a> Folded<'a> {
         }
     }
 
+    /// `_NAME = const(…)` leaves nothing in the code, not even its line.
+    pub(crate) fn is_private_constant(&self, target: ExprId, value: ExprId) -> bool {
+        matches!(self.get(value), Fold::Declared(_))
+            && self.name(target).is_some_and(|name| self.tree.symbols.bytes(name).starts_with(b"_"))
+    }
+
     /// The operands of an `and` or `or` that can matter.
     pub(crate) fn deciding_operands(
         &self,
