@@ -24,6 +24,8 @@ pub enum Command {
     Run(crate::run::Args),
     /// Compile files and folders to .mpy files, as mpy-cross does
     Build(crate::build::Args),
+    /// List the scopes, sizes and bytecode of a source or .mpy file
+    Dis(crate::dis::Args),
     #[command(name = crate::run::child::SUBCOMMAND, hide = true)]
     RunForEditor,
     /// Start the language server, on standard input and output

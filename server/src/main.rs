@@ -4,6 +4,7 @@ mod build;
 mod check;
 mod cli;
 mod config;
+mod dis;
 mod excerpt;
 mod lsp;
 mod position;
@@ -29,6 +30,7 @@ fn main() -> ExitCode {
     let outcome = match cli.command {
         Command::Check(args) => check::run(&args, cli.board),
         Command::Build(args) => build::run(&args, cli.board),
+        Command::Dis(args) => dis::run(&args, cli.board),
         Command::Run(args) => run::run(args, cli.board),
         Command::RunForEditor => run::child::serve(),
         Command::Lsp { .. } => lsp::serve(cli.board),

@@ -2,11 +2,14 @@
 //!
 //! They are one program because linking is slow.
 
+mod build;
 mod check;
 mod configuration;
 mod lsp_documents;
 mod lsp_features;
 mod lsp_protocol;
 mod lsp_run;
+mod mpy;
+mod mpy_cross;
 mod run;
 mod support;

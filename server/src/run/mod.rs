@@ -19,7 +19,7 @@ use std::process::ExitCode;
 use anyhow::Context;
 use ferrule_analysis::{displayable, normalize, read_source};
 use ferrule_boards::Board;
-use ferrule_compiler::CompileError;
+use ferrule_compiler::{CompileError, Profile, mpy};
 use ferrule_vm::{Outcome, RunOptions};
 use ropey::Rope;
 
@@ -29,7 +29,7 @@ use self::host::{Console, RunHost};
 use self::inbox::Inbox;
 use self::terminal::Terminal;
 use crate::config;
-use crate::excerpt::{Excerpt, Level};
+use crate::excerpt::{self, Excerpt, Level};
 
 /// `ferrule run`.
 pub fn run(args: Args, board: Option<&'static Board>) -> anyhow::Result<ExitCode> {
@@ -50,9 +50,17 @@ pub fn run(args: Args, board: Option<&'static Board>) -> anyhow::Result<ExitCode
     };
     let inbox = Inbox::default();
     let outcome = execute(&options, &source, files, Terminal::attach(inbox.clone())?, inbox)?;
-    if let Outcome::NotCompiled(error) = &outcome {
+    let name = &options.script_name;
+    let explanation = match &outcome {
+        Outcome::NotCompiled(error) => Some(explain(error, name, &source)),
+        Outcome::Raised(_) if mpy::is_named(name) => mpy::read(&source, &Profile::for_board(options.board))
+            .err()
+            .map(|error| excerpt::plain_error(&format!("cannot load {name}: {error}"))),
+        _ => None,
+    };
+    if let Some(explanation) = explanation {
         // With stderr closed there is nobody left to tell.
-        let _ = writeln!(anstream::stderr(), "\n{}", explain(error, &options.script_name, &source));
+        let _ = writeln!(anstream::stderr(), "\n{explanation}");
     }
     Ok(ExitCode::from(exit_code(&outcome)))
 }
@@ -82,7 +90,7 @@ fn exit_code(outcome: &Outcome) -> u8 {
     }
 }
 
-fn explain(error: &CompileError, path: &str, source: &[u8]) -> String {
+pub fn explain(error: &CompileError, path: &str, source: &[u8]) -> String {
     Excerpt {
         level: Level::ERROR,
         code: None,
