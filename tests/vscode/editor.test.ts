@@ -128,6 +128,24 @@ inProject("pick a board", { "main.py": "import sys, micropython\nprint(sys.platf
   await window.expect(board, "desktop port");
 });
 
+const DOUBLER = "import machine\n\ndef double(x):\n    return x * 2\n";
+
+inProject("show bytecode", { "main.py": DOUBLER }, async (window) => {
+  const { keyboard } = window.page;
+  const view = window.page.locator(".editor-group-container").nth(1);
+  await window.open("main.py");
+  await window.command("Ferrule: Show Bytecode");
+  await window.expect(view.locator(".tab.active"), "main.py (bytecode)");
+  await window.expect(view.locator(".view-line"), /LOAD_FAST +0 \(x\)/);
+
+  await keyboard.press("Control+End");
+  await keyboard.type("double(");
+  await window.expect(view.locator(".view-line"), "Line 5 does not compile");
+  await window.expect(view.locator(".view-line"), "IMPORT_NAME");
+  await keyboard.type("21)");
+  await window.expect(view.locator(".view-line"), /LOAD_CONST_SMALL_INT +21/);
+});
+
 const MIXED = { "board/main.py": "import machine\nbreak\n", "host/plot.py": "import numpy\nbreak\n" };
 
 inProject("leave ordinary Python alone", MIXED, async (window) => {

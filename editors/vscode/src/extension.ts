@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import { BoardPicker } from "./boardPicker";
+import { BytecodeView } from "./bytecodeView";
 import type { RunEvent } from "./protocol";
 import { hasPythonExtension, offerToTurnOffPythonServer } from "./pythonExtension";
 import { RunStatus } from "./runStatus";
@@ -13,6 +14,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const served = new ServedFiles();
   const server = (activeServer = new Server(context, served));
   const boardPicker = new BoardPicker(server);
+  const bytecode = new BytecodeView(server);
   const status = new RunStatus();
   const terminal = new RunTerminal({
     send: (input) => void server.sendRunInput(input),
@@ -50,9 +52,16 @@ export function activate(context: vscode.ExtensionContext): void {
     await server.run(document.uri);
   }
 
+  async function showBytecode(): Promise<void> {
+    const document = vscode.window.activeTextEditor?.document;
+    if (document && isPython(document)) await bytecode.show(document.uri);
+    else void vscode.window.showErrorMessage("Open a MicroPython file to see its bytecode.");
+  }
+
   context.subscriptions.push(
     served,
     boardPicker,
+    bytecode,
     status,
     terminal,
     server.onRunEvent(showRunEvent),
@@ -66,6 +75,7 @@ export function activate(context: vscode.ExtensionContext): void {
     vscode.window.registerTerminalLinkProvider(terminal),
     vscode.commands.registerCommand("ferrule.runCurrentFile", runFile),
     vscode.commands.registerCommand("ferrule.stopProgram", () => server.stopRun()),
+    vscode.commands.registerCommand("ferrule.showBytecode", showBytecode),
     vscode.commands.registerCommand("ferrule.selectBoard", () => boardPicker.pick()),
     vscode.commands.registerCommand("ferrule.restartServer", () => server.restart()),
   );

@@ -1,8 +1,9 @@
-/** What Ferrule adds to the Language Server Protocol. `docs/running.md` describes it. */
+/** What Ferrule adds to the Language Server Protocol. `docs/running.md` and `docs/building.md` describe it. */
 
 export const RUN_COMMAND = "ferrule.run";
 export const STOP_COMMAND = "ferrule.stop";
 export const BOARDS_REQUEST = "ferrule/boards";
+export const BYTECODE_REQUEST = "ferrule/bytecode";
 export const RUN_EVENT = "ferrule/runEvent";
 export const RUN_INPUT = "ferrule/runInput";
 
@@ -10,6 +11,9 @@ export interface Boards {
   current: string;
   boards: { name: string; title: string }[];
 }
+
+/** `line` counts from 0. */
+export type Bytecode = { listing: string } | { error: string; line: number };
 
 export interface Pin {
   gpio: number;
