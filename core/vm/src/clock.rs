@@ -17,7 +17,7 @@ const SLICE: i32 = 100_000;
 
 pub(crate) const ALLOCATION_COST: i32 = 98;
 pub(crate) const FRAME_COST: i32 = 49;
-const BUILT_IN_STEP_COST: i32 = 20;
+pub(crate) const BUILT_IN_STEP_COST: i32 = 20;
 
 pub(crate) fn cost(instruction: Instruction) -> i32 {
     use Instruction as I;

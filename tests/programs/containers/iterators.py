@@ -51,6 +51,10 @@ for item in growing:
         growing.append(item + 1)
 print(growing)
 
+sources = [iter("a"), iter("")]
+for item in map(lambda source: next(source), sources):
+    print(item)
+show(lambda: list(map(lambda source: next(source), sources)))
 show(lambda: range(1, 2, 0))
 show(lambda: range(1.5))
 show(lambda: range(3)[3])

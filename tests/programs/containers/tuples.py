@@ -32,6 +32,8 @@ class Vector(Point):
 
 
 print(Vector(3, 4), Vector(3, 4).length_squared(), Vector(1, 2) == point, list(Vector(5, 6)))
+show(lambda: Vector(1, 1).count(1))
+show(lambda: point.count(1))
 show(lambda: Point(1))
 show(lambda: Point(1, x=2))
 show(lambda: Point(1, z=2))

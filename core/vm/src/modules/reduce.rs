@@ -4,8 +4,10 @@ use std::ops::ControlFlow;
 
 use ferrule_compiler::bytecode::BinaryOp;
 
+use crate::clock::BUILT_IN_STEP_COST;
 use crate::native::Args;
 use crate::objects::sort;
+use crate::protocol::Items;
 use crate::types;
 use crate::value::{Res, Value};
 use crate::vm::Vm;
@@ -34,6 +36,13 @@ fn extreme(vm: &mut Vm, args: Args<'_>, beats: BinaryOp) -> Res {
         [first, second] if key.is_none() => {
             Some(if vm.order(beats, second, first)? == Value::TRUE { second } else { first })
         }
+        [iterable]
+            if key.is_none()
+                && let Some(ints) = small_ints(vm, iterable)? =>
+        {
+            let words = ints.values(vm).iter().map(|int| int.0 as i32);
+            (if beats == BinaryOp::More { words.max() } else { words.min() }).map(|word| Value(word as u32))
+        }
         [iterable] => vm.with_iterator(iterable, |vm, items| best_of(vm, key, beats, |vm| vm.next(items)))?,
         _ => {
             let mut items = args.positional.iter().copied();
@@ -41,6 +50,12 @@ fn extreme(vm: &mut Vm, args: Args<'_>, beats: BinaryOp) -> Res {
         }
     };
     best.or_else(|| args.keyword(q!(default))).ok_or_else(|| vm.value_error("arg is an empty sequence"))
+}
+
+/// The items of a list or a tuple that holds only small ints. The run pays here for going through them.
+fn small_ints(vm: &mut Vm, sequence: Value) -> Res<Option<Items>> {
+    let ints = vm.items_of(sequence).filter(|items| items.values(vm).iter().all(|item| item.is_small()));
+    vm.charge(ints.map_or(0, |ints| (ints.len as i32).saturating_mul(BUILT_IN_STEP_COST))).map(|()| ints)
 }
 
 /// The first of the items whose key no other beats.
@@ -75,6 +90,12 @@ pub(super) fn sorted(vm: &mut Vm, args: Args<'_>) -> Res {
 
 pub(super) fn sum(vm: &mut Vm, args: &[Value]) -> Res {
     let start = args.get(1).copied().unwrap_or(Value::small(0));
+    if let Some(start) = start.as_small()
+        && let Some(ints) = small_ints(vm, args[0])?
+    {
+        let total = ints.values(vm).iter().map(|int| i64::from(int.0 as i32 >> 1)).sum::<i64>();
+        return vm.new_int(total + i64::from(start));
+    }
     vm.try_fold(args[0], start, |vm, total, item| add(vm, total, item).map(ControlFlow::Continue))
 }
 

@@ -11,8 +11,8 @@ use crate::value::{Res, Value};
 use crate::vm::Vm;
 
 /// What a view or an iterator gives of each entry.
-const KEYS: Value = Value::small(0);
-const VALUES: Value = Value::small(1);
+pub(super) const KEYS: Value = Value::small(0);
+pub(super) const VALUES: Value = Value::small(1);
 const ITEMS: Value = Value::small(2);
 
 pub(crate) const DICT: TypeDef = TypeDef {

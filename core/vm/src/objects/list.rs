@@ -37,8 +37,9 @@ pub(crate) const LIST: TypeDef = TypeDef {
         Member::function(q!(extend), 2..=2, |vm, args| extend(vm, args[0], args[1]).map(|()| Value::NONE)),
         Member::function(q!(index), 2..=4, sequence::index),
         Member::function(q!(insert), 3..=3, insert),
-        Member::function(q!(pop), 1..=2, |vm, args| {
-            pop(vm, args[0], args.get(1).copied().unwrap_or(Value::small(-1)))
+        Member::function(q!(pop), 1..=2, |vm, args| match *args {
+            [list, index] => pop(vm, list, index),
+            _ => take(vm, args[0], items(vm, args[0]).len.wrapping_sub(1) as usize),
         }),
         Member::function(q!(remove), 2..=2, remove),
         Member::function(q!(reverse), 1..=1, reverse),
@@ -175,7 +176,8 @@ fn push_each(vm: &mut Vm, list: Value, iterable: Value) -> Res<()> {
     }
     for index in 0..sequence::items(vm, iterable).len {
         vm.tick()?;
-        vm.list_push(list, vm.mem.item(sequence::items(vm, iterable).address, index))?;
+        let Some(item) = sequence::items(vm, iterable).get(vm, index) else { break };
+        vm.list_push(list, item)?;
     }
     Ok(())
 }
@@ -200,6 +202,11 @@ fn insert(vm: &mut Vm, args: &[Value]) -> Res {
 fn pop(vm: &mut Vm, list: Value, index: Value) -> Res {
     let len = items(vm, list).len as usize;
     let index = if len == 0 { 0 } else { vm.to_index(types::LIST, len, index)? };
+    take(vm, list, index)
+}
+
+#[inline(always)]
+fn take(vm: &mut Vm, list: Value, index: usize) -> Res {
     let items = items(vm, list);
     let Some(item) = items.get(vm, index as u32) else {
         return Err(vm.error(types::INDEX_ERROR, "pop from empty list"));

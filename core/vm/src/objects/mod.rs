@@ -19,6 +19,7 @@ pub(crate) mod named_tuple;
 pub(crate) mod range;
 pub(crate) mod sequence;
 pub(crate) mod set;
+mod shortcuts;
 pub(crate) mod singleton;
 pub(crate) mod slice;
 pub(crate) mod sort;

@@ -82,6 +82,13 @@ enum Probe {
     Full,
 }
 
+impl Probe {
+    #[inline(always)]
+    fn found(self) -> Option<Entry> {
+        if let Self::Found(entry) = self { Some(entry) } else { None }
+    }
+}
+
 pub(crate) fn map(owner: Value) -> Map {
     Table(owner)
 }
@@ -219,22 +226,53 @@ impl<const WORDS: u32> Table<WORDS> {
         [CAPACITY, ENTRIES].map(|field| vm.mem.word(self.0, field))
     }
 
+    /// Searches for a small int or a str, unless it meets a key whose equality takes more than a look.
+    #[inline(always)]
+    fn quick_probe(self, mut vm: &Vm, wanted: Value) -> Option<Probe> {
+        let hashed = if self.has(vm, flag::ORDERED) { 0 } else { u32::MAX };
+        if let Some(number) = wanted.as_small() {
+            return self
+                .walk(&mut vm, number as u32 & hashed, |vm, key| {
+                    if key.is_small() || vm.is_str(key) { Ok(key == wanted) } else { Err(()) }
+                })
+                .ok();
+        }
+        if let Some(name) = wanted.as_qstr().filter(|_| !self.has(vm, flag::MIXED)) {
+            return Some(self.probe_name(vm, name));
+        }
+        let hash = vm.is_str(wanted).then(|| vm.known_hash(wanted))??;
+        self.walk(&mut vm, u32::from(hash) & hashed, |vm, key| match vm.is_str(key) {
+            true => {
+                Ok(key == wanted || vm.known_hash(key).unwrap_or(hash) == hash && vm.same_text(key, wanted))
+            }
+            false => key.is_small().then_some(false).ok_or(()),
+        })
+        .ok()
+    }
+
+    /// As `find`, or `None` if that would take a key's own methods.
+    #[inline(always)]
+    pub(crate) fn quick_find(self, vm: &Vm, key: Value) -> Option<Option<Entry>> {
+        self.quick_probe(vm, key).map(Probe::found)
+    }
+
     #[inline]
-    fn probe(self, mut vm: &mut Vm, wanted: Value) -> Res<Probe> {
-        let hash = match wanted.as_qstr() {
-            Some(name) if !self.has(vm, flag::MIXED) => return Ok(self.probe_name(vm, name)),
-            _ if self.has(vm, flag::ORDERED) => 0,
-            _ => vm.hash(wanted)? as u32,
-        };
+    fn probe(self, vm: &mut Vm, wanted: Value) -> Res<Probe> {
+        self.quick_probe(vm, wanted).map_or_else(|| self.probe_any(vm, wanted), Ok)
+    }
+
+    #[inline(never)]
+    fn probe_any(self, mut vm: &mut Vm, wanted: Value) -> Res<Probe> {
+        let hash = if self.has(vm, flag::ORDERED) { 0 } else { vm.hash(wanted)? as u32 };
+        // A str has its hash by now.
+        if let Some(probe) = self.quick_probe(vm, wanted) {
+            return Ok(probe);
+        }
         loop {
             let storage = self.storage(vm);
-            let ends_at = |vm: &mut Vm, key| Ok(vm.equal(key, wanted)? || self.storage(vm) != storage);
-            let probe = if wanted.is_small() {
-                // Kept apart, since a full table of ints is searched from end to end.
-                self.walk(&mut vm, hash, |vm, key| Ok(key == wanted || !key.is_small() && ends_at(vm, key)?))?
-            } else {
-                self.walk(&mut vm, hash, |vm, key| Ok(key == wanted || ends_at(vm, key)?))?
-            };
+            let probe = self.walk(&mut vm, hash, |vm, key| {
+                Ok(key == wanted || vm.equal(key, wanted)? || self.storage(vm) != storage)
+            })?;
             let still_holds = match probe {
                 Probe::Found(entry) => entry.is_used(vm),
                 Probe::Vacant(entry) => !entry.is_used(vm),
@@ -250,10 +288,7 @@ impl<const WORDS: u32> Table<WORDS> {
     /// The entry of an attribute or a variable.
     #[inline]
     pub(crate) fn find_name(self, vm: &Vm, name: Qstr) -> Option<Entry> {
-        match self.probe_name(vm, name) {
-            Probe::Found(entry) => Some(entry),
-            _ => None,
-        }
+        self.probe_name(vm, name).found()
     }
 
     #[inline]
@@ -262,10 +297,7 @@ impl<const WORDS: u32> Table<WORDS> {
         if self.capacity(vm) == 0 || WORDS == 2 && !self.has(vm, flag::MIXED) && !vm.is_str(key) {
             return Ok(None);
         }
-        Ok(match self.probe(vm, key)? {
-            Probe::Found(entry) => Some(entry),
-            _ => None,
-        })
+        self.probe(vm, key).map(Probe::found)
     }
 
     /// The key's entry, added if need be. Use `set` to change a value that is there.

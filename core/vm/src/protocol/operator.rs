@@ -159,6 +159,7 @@ impl Vm {
         match (value.as_small(), value.as_qstr()) {
             (Some(number), _) => Ok(number),
             (_, Some(name)) => Ok(self.qstrs.get(name).hash.into()),
+            _ if self.is_object(value, types::STR) => Ok(self.text_hash(value).into()),
             _ => self.hash_by_type(value),
         }
     }
@@ -230,12 +231,25 @@ impl Vm {
             BinaryOp::Equal | BinaryOp::NotEqual if let Some(equal) = self.quick_equal(left, right) => {
                 Ok((equal == (op == BinaryOp::Equal)).into())
             }
-            _ => self.attempt_from(
-                if op.is_inplace() || op == BinaryOp::NotEqual { 0 } else { 1 },
-                op,
-                left,
-                right,
-            ),
+            _ => self.begin_operator(op, left, right),
+        }
+    }
+
+    /// Goes straight to the slot that nearly all arithmetic on built-in types ends in.
+    #[inline(always)]
+    fn begin_operator(&mut self, op: BinaryOp, left: Value, right: Value) -> Res {
+        let (slots, plain) = (self.slots_of(left), op.plain());
+        let starts_in_place = op.is_inplace() && (slots.in_place.is_some() || slots.binary.is_none());
+        match slots.binary {
+            Some(binary) if !starts_in_place && op != BinaryOp::NotEqual => {
+                match binary(self, plain, left, right)? {
+                    Value::NOT_IMPLEMENTED => self.attempt_from(2, op, left, right),
+                    result => Ok(result),
+                }
+            }
+            _ => {
+                self.attempt_from(usize::from(!starts_in_place && op != BinaryOp::NotEqual), op, left, right)
+            }
         }
     }
 
