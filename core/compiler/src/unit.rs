@@ -50,7 +50,17 @@ impl<'a> Unit<'a> {
             frame: Frame::default(),
         });
         let (tables, errors) = (Tables::new(&tree.symbols, source_name), Errors::of_parsing(tree, folded));
-        Self { tree, folded, source_name, profile, for_editor: false, scopes, tables, errors, order: Vec::new() }
+        Self {
+            tree,
+            folded,
+            source_name,
+            profile,
+            for_editor: false,
+            scopes,
+            tables,
+            errors,
+            order: Vec::new(),
+        }
     }
 
     pub(crate) fn compile(&mut self) -> Result<CompiledModule, CompileError> {
@@ -108,7 +118,8 @@ impl<'a> Unit<'a> {
             let mut count = InstructionCount::default();
             Generator::run(self, scope, Pass::Scope, &mut count);
             self.scopes.capture_lookups(scope);
-            if self.scopes[scope].compiled && count.0 >= SAFE_INSTRUCTION_COUNT {
+            let is_bytecode = self.scopes[scope].code == CodeKind::Bytecode;
+            if self.scopes[scope].compiled && is_bytecode && count.0 >= SAFE_INSTRUCTION_COUNT {
                 large.push(scope);
             }
             scope.0 += 1;
@@ -126,7 +137,11 @@ impl<'a> Unit<'a> {
             let message =
                 "a branch or loop here spans more bytecode than MicroPython can jump over: split it up";
             let device = DeviceError::new("RuntimeError", "bytecode overflow", 0);
-            self.errors.add_unplaced(heading(scope), message.to_owned(), device);
+            match scope.code {
+                CodeKind::Bytecode => self.errors.add_unplaced(heading(scope), message.to_owned(), device),
+                // The board's machine code has no such limit, but ours is made from the bytecode.
+                _ => self.errors.add(heading(scope), message.to_owned(), None),
+            }
             Vec::new()
         });
         (RawCode { kind: scope.code, bytecode, ..RawCode::default() }, children)
@@ -162,7 +177,7 @@ impl<'a> Unit<'a> {
 }
 
 /// Where to show an error that concerns a whole scope.
-fn heading(scope: &Scope) -> TextRange {
+pub(crate) fn heading(scope: &Scope) -> TextRange {
     match scope.kind {
         ScopeKind::Function(function) => function.name.range,
         ScopeKind::Class(class) => class.name.range,

@@ -24,6 +24,8 @@ pub(super) struct Pass<'a> {
     known: Option<FxHashMap<&'a str, i32>>,
     /// The board aims a branch to a missing label at this one.
     first_label: Option<&'a str>,
+    /// The first branch that the board has given the wrong size.
+    missized: Option<TextRange>,
     function_line: u32,
     /// The index of the call at hand, and its line.
     at: (usize, u32),
@@ -61,6 +63,7 @@ impl<'a> Pass<'a> {
             lines: vec![LineStart { offset: 0, line }],
             defined: labels().collect(),
             placed: FxHashMap::default(),
+            missized: sizing.as_ref().and_then(|sizing| sizing.missized),
             known: sizing.map(|sizing| sizing.placed),
             first_label: labels().next(),
             function_line: line,
@@ -108,7 +111,14 @@ impl<'a> Pass<'a> {
 
     fn label(&mut self, operand: Operand<'a>) {
         let name = operand.name().unwrap_or_default();
-        if self.placed.insert(name, self.bytes.len() as i32).is_some() {
+        let offset = self.bytes.len() as i32;
+        let has_moved = self.known.as_ref().is_some_and(|known| known.get(name) != Some(&offset));
+        if let Some(branch) = self.missized.take_if(|_| has_moved) {
+            let message = "MicroPython gives a forward branch after a label the wrong size, and so misses \
+                its target: branch backwards to a `j` that goes there";
+            self.add(CompileError::new(branch, message.to_owned(), None), true);
+        }
+        if self.placed.insert(name, offset).is_some() {
             self.fail(operand.range, "label redefined", format!("there is already a label `{name}`"));
         }
     }
@@ -230,14 +240,28 @@ impl<'a> Pass<'a> {
         })
     }
 
-    /// Reports a label that lies where the instruction cannot use it. Only the last pass can tell.
+    /// Reports a label that lies where the instruction cannot use it. Only the last pass can tell,
+    /// but for a RISC-V branch backwards.
     pub(super) fn misplaced(&mut self, target: Target, device: DeviceError, message: String) {
-        if self.known.is_none() {
+        let late = !(self.assembler == Assembler::Rv32 && target.is_behind);
+        if late && self.known.is_none() {
             return;
         } else if target.is_defined {
-            return self.add(CompileError::new(target.range, message, Some(device)), true);
+            return self.add(CompileError::new(target.range, message, Some(device)), late);
         }
         self.problems.last_mut().into_iter().for_each(|missing| missing.error.device = Some(device.clone()));
+    }
+
+    /// Whether a branch takes its short form, which reaches backwards only.
+    /// While it sizes the code, the board takes any label ahead for the function's first label.
+    pub(super) fn is_short(&mut self, target: Target, reaches: impl Fn(i32) -> bool) -> bool {
+        if target.is_behind || self.known.is_some() {
+            return reaches(target.distance);
+        }
+        let first = self.first_label.and_then(|label| self.placed.get(label));
+        let is_short = first.is_some_and(|first| reaches(first - self.bytes.len() as i32));
+        self.missized = self.missized.or(Some(target.range).filter(|_| is_short && target.is_defined));
+        is_short
     }
 
     /// Checks a branch whose encoding counts from `bias` bytes after its start.

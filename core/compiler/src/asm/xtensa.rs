@@ -114,8 +114,11 @@ fn raised(text: String) -> DeviceError {
 fn label(pass: &mut Pass<'_>, field: Field, target: Target) {
     let out_of_range = |name| raised(format!("xtensa {name} out of range"));
     let (name, bias, reach) = match field {
-        Branch(_, bits) if target.is_behind && Span::signed(bits).contains(target.distance - 4) => return,
-        Branch(name, _) => {
+        Branch(name, bits) => {
+            let backwards = Span { max: -1, ..Span::signed(bits) };
+            if pass.is_short(target, |distance| backwards.contains(distance - 4)) {
+                return;
+            }
             pass.require_reach(target, 10, JUMP_REACH, out_of_range(name));
             return pass.skip(JUMP_SIZE);
         }

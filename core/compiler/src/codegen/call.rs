@@ -5,6 +5,7 @@ use ferrule_syntax::ast::*;
 
 use super::Generator;
 use crate::bytecode::{ArgCount, Instruction as I};
+use crate::emit::Note;
 use crate::scope::{Access, ScopeKind};
 
 /// What lies on the stack under a call's arguments.
@@ -73,6 +74,7 @@ impl<'a> Generator<'_, 'a> {
                 self.emit(I::LoadSubscr);
             }
         }
+        self.note(Note::Trailer(trailer.range));
     }
 
     /// In a function, `super()` means `super(__class__, first_parameter)`.

@@ -4,6 +4,7 @@ use ferrule_syntax::ast::*;
 
 use super::Generator;
 use crate::bytecode::{self, Instruction as I};
+use crate::emit::Note;
 use crate::fold::Fold;
 use crate::scope::Access;
 
@@ -107,6 +108,7 @@ impl Generator<'_, '_> {
             }
             Place::Item => self.emit_all([I::DupTopTwo, I::LoadSubscr]),
         }
+        self.note(Note::Value(self.tree[target].range));
         self.expression(value);
         self.emit(I::Binary(op));
         self.sink(place);

@@ -48,6 +48,8 @@ pub(crate) enum Note {
     Name(Ident),
     /// The top of the stack is the value of this text.
     Value(TextRange),
+    /// The text of the top of the stack goes on through this call, index or attribute.
+    Trailer(TextRange),
     /// The scope pass has reported an error here.
     Refused,
 }

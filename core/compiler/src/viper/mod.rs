@@ -3,6 +3,7 @@
 //! The board types a function in one sweep over its instructions, reachable or not. A local has the type of
 //! the first value stored in it, and where two paths join, the one that comes later in the text decides.
 
+mod frame;
 mod rules;
 mod signature;
 mod stack;

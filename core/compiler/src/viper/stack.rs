@@ -40,6 +40,7 @@ pub(super) struct Stack {
     slots: Vec<(Slot, u32)>,
     /// So many slots at the bottom are in memory, whatever they were when pushed.
     settled: usize,
+    pub(super) deepest: usize,
     pub(super) history: History,
 }
 
@@ -48,6 +49,7 @@ impl Stack {
         let below = self.slots.last().map(|&(_, value)| value);
         self.slots.push((slot, self.history.values.len() as u32));
         self.history.values.push((slot.ty, below));
+        self.deepest = self.deepest.max(self.slots.len());
     }
 
     /// Only code that has an error can pop more than it pushed.
@@ -70,9 +72,9 @@ impl Stack {
         self.settled = self.slots.len();
     }
 
-    pub(super) fn set_top_range(&mut self, range: TextRange) {
+    pub(super) fn change_top_range(&mut self, change: impl FnOnce(TextRange) -> TextRange) {
         if let Some((slot, _)) = self.slots.last_mut() {
-            slot.range = range;
+            slot.range = change(slot.range);
         }
     }
 

@@ -6,7 +6,7 @@
 use ferrule_syntax::{DeviceError, TextRange, TextSize, TokenKind, Tree};
 
 use super::stack::{Slot, Stack};
-use super::{Local, Signature, Type, Types};
+use super::{Local, Signature, Type, Types, frame};
 use crate::bytecode::Instruction;
 use crate::codegen::{Generator, Pass};
 use crate::emit::{BytecodeEmitter, Emitter, Label, Note};
@@ -28,7 +28,7 @@ pub(crate) fn check(
 ) -> (Types, Vec<CompileError>) {
     let mut walk = |last_tested, as_board| {
         let mut typer = Typer::new(unit, id, last_tested, as_board);
-        Generator::run(unit, id, Pass::Native, &mut typer);
+        typer.makes_functions = !Generator::run(unit, id, Pass::Native, &mut typer).is_empty();
         typer
     };
     let mut tested = carried.last_tested;
@@ -40,7 +40,7 @@ pub(crate) fn check(
     }
     carried.last_tested = typer.last_tested;
 
-    let mut errors = typer.errors;
+    let mut errors = std::mem::take(&mut typer.errors);
     errors.dedup_by_key(|error| error.range);
     if let Some(first) = errors.iter().position(|error| error.device.is_some()) {
         let Typer { errors: mut met, error_line, .. } = walk(tested, true);
@@ -58,12 +58,14 @@ pub(crate) fn check(
             let same = errors.iter().position(|error| error.range == stop.range);
             errors[same.unwrap_or(first)].device = stop.device;
         }
+    } else {
+        errors.extend(frame::overflow(unit, id, &typer));
     }
     (Types { history: typer.stack.history, ..typer.types }, errors)
 }
 
 /// The board raises this at once, with no line, where it only notes other errors.
-const RAISED: &str = "NotImplementedError";
+pub(super) const RAISED: &str = "NotImplementedError";
 
 pub(super) struct Typer<'a> {
     tree: &'a Tree,
@@ -80,6 +82,8 @@ pub(super) struct Typer<'a> {
     /// Of the last operand that `and`, `or` or a chain of comparisons tested. The board takes this
     /// for the type of any one value that a jump leaves on the stack.
     pub(super) last_tested: Type,
+    pub(super) makes_functions: bool,
+    pub(super) loads_constants: bool,
     /// The labels of the `except` blocks ahead.
     pub(super) handlers: Vec<Label>,
     entering_handler: bool,
@@ -137,6 +141,8 @@ impl<'a> Typer<'a> {
             names,
             stack: Stack::default(),
             last_tested,
+            makes_functions: false,
+            loads_constants: false,
             handlers: Vec::new(),
             entering_handler: false,
             previous: None,
@@ -192,6 +198,8 @@ impl Emitter for Typer<'_> {
         let written = self.bytecode.instruction_count();
         self.index = Some(self.stack.record_up_to(written)).filter(|&index| index < written);
         self.spoiled = false;
+        self.loads_constants |= matches!(instruction, Instruction::LoadConstObj(_))
+            || self.cross && matches!(instruction, Instruction::LoadConstString(_));
         self.apply(instruction);
         if instruction.target().is_some() {
             self.stack.settle();
@@ -219,8 +227,9 @@ impl Emitter for Typer<'_> {
             Note::Name(ident) => self.name = Some((self.tree.text(ident.name), ident.range)),
             Note::Value(range) => {
                 self.previous = None;
-                self.stack.set_top_range(range);
+                self.stack.change_top_range(|_| range);
             }
+            Note::Trailer(range) => self.stack.change_top_range(|start| start.cover(range)),
             Note::Refused => self.lost = true,
         }
     }
