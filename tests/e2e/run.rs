@@ -96,11 +96,20 @@ fn a_binary_file_cannot_garble_the_terminal() {
 }
 
 #[test]
+fn an_invisible_character_behind_an_exception_is_named() {
+    let last_words = |source: &str| script(source).ferrule(&["run", "main.py"]).stderr;
+    assert!(last_words("\u{feff}print(1)").contains("byte-order mark"));
+    assert!(last_words("a = 1\nb =\u{a0}a").contains("no-break space"));
+    assert!(last_words("\u{feff}a = 1\nraise ValueError('é')").ends_with("ValueError: é\n"));
+}
+
+#[test]
 fn says_why_it_could_not_run() {
     let project = Project::new(&[("main.py", ""), ("bad/main.py", ""), ("bad/ferrule.toml", "board = 3")]);
     project.write("huge.py", vec![b'\n'; (16 << 20) + 1]);
     for (args, reason) in [
         (&["run", "absent.py"][..], "cannot run absent.py"),
+        (&["run", "init.lua"], "does not read Lua"),
         (&["run", "bad"], "cannot run bad"),
         (&["run", "huge.py"], "16 MiB"),
         (&["run", "bad/main.py"], "ferrule.toml:1:9"),

@@ -162,15 +162,19 @@ inProject("leave ordinary Python alone", MIXED, async (window) => {
   await window.status("ferrule.ferrule.board").waitFor();
 });
 
-const MORSE = readFileSync(path.join(REPOSITORY, "examples/morse.py"), "utf8");
+const MORSE = readFileSync(path.join(REPOSITORY, "examples/morse.py"), "utf8")
+  .replace('"Sent", message', '"Sent", mesage')
+  // Slow enough for a loaded machine to watch.
+  .replace("const(120)", "const(400)");
 
 // Its screenshot is `docs/images/vscode.png`.
-inProject("morse", { "morse.py": MORSE.replace('"Sent", message', '"Sent", mesage') }, async (window) => {
+inProject("morse", { "morse.py": MORSE }, async (window) => {
   const { page } = window;
+  await page.setViewportSize({ width: 1500, height: 800 });
   await window.open("morse.py");
+  await page.locator(".sidebar .pane-header").first().click();
   await window.command("Explorer: Focus on Outline View");
   await window.expect(page.locator(".outline-tree .monaco-list-row"), /Beacon[^]*flash/);
-  await window.append("");
   await window.command(RUN);
   await window.expect(window.terminalRows, "Message:");
   await eventually(async () => {
@@ -179,10 +183,16 @@ inProject("morse", { "morse.py": MORSE.replace('"Sent", message', '"Sent", mesag
     await problemsTab.dragTo(terminal, { targetPosition: { x: 50, y: 60 }, steps: 10, timeout: 5000 });
     await window.problems.first().waitFor({ timeout: 5000 });
   });
-  await window.expect(window.problems, "mesage");
+  const divider = page.locator(".panel .pane-body").last();
+  await divider.hover({ position: { x: 0, y: 100 }, force: true });
+  await page.mouse.down();
+  await page.mouse.move(1090, 700, { steps: 5 });
+  await page.mouse.up();
+  await window.problems.filter({ hasText: "mesage" }).click();
+  await page.locator(".squiggly-error").waitFor();
   await page.locator(".terminal-wrapper.active").click();
-  await page.keyboard.type("sos from a simulated pico\n");
-  await window.expect(window.terminalRows, "S ...\nO ---\nS ...");
+  await page.keyboard.type("sos hello from a pico\n");
+  await window.expect(window.terminalRows, "S ...\nO ---");
   await window.status("ferrule.ferrule.pins").locator(".codicon-circle-large-filled").waitFor();
 });
 

@@ -16,6 +16,8 @@ const PATIENCE_MS = 90_000;
 const SETTINGS = {
   "chat.disableAIFeatures": true,
   "editor.minimap.enabled": false,
+  "editor.scrollBeyondLastLine": false,
+  "editor.stickyScroll.enabled": false,
   // Typed text must arrive as typed.
   "editor.autoClosingBrackets": "never",
   "editor.autoClosingQuotes": "never",

@@ -8,6 +8,7 @@ pub mod child;
 pub mod files;
 mod host;
 mod inbox;
+mod lookalike;
 pub mod pins;
 pub mod protocol;
 mod terminal;
@@ -16,12 +17,13 @@ mod utf8;
 use std::io::Write;
 use std::process::ExitCode;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use ferrule_analysis::{displayable, normalize, read_source};
 use ferrule_boards::Board;
 use ferrule_compiler::{CompileError, Profile, mpy};
 use ferrule_vm::{Outcome, RunOptions};
 use ropey::Rope;
+use text_size::TextRange;
 
 pub use self::args::Args;
 use self::files::Files;
@@ -34,6 +36,7 @@ use crate::excerpt::{self, Excerpt, Level};
 /// `ferrule run`.
 pub fn run(args: Args, board: Option<&'static Board>) -> anyhow::Result<ExitCode> {
     let script_name = args.file.to_string_lossy().into_owned();
+    ensure!(!script_name.ends_with(".lua"), "cannot run {script_name}: this version does not read Lua");
     let source = read_source(&args.file).with_context(|| format!("cannot run {script_name}"))?;
     let project = config::project_of(&args.file, board)?;
     let script = normalize(&std::path::absolute(&args.file)?);
@@ -56,6 +59,8 @@ pub fn run(args: Args, board: Option<&'static Board>) -> anyhow::Result<ExitCode
         Outcome::Raised(_) if mpy::is_named(name) => mpy::read(&source, &Profile::for_board(options.board))
             .err()
             .map(|error| excerpt::plain_error(&format!("cannot load {name}: {error}"))),
+        Outcome::Raised(uncaught) => lookalike::behind(&uncaught.message, &source)
+            .map(|found| error_at(found.range, found.message, name, &source)),
         _ => None,
     };
     if let Some(explanation) = explanation {
@@ -91,13 +96,17 @@ fn exit_code(outcome: &Outcome) -> u8 {
 }
 
 pub fn explain(error: &CompileError, path: &str, source: &[u8]) -> String {
+    error_at(error.range, &error.message, path, source)
+}
+
+fn error_at(range: TextRange, message: &str, path: &str, source: &[u8]) -> String {
     Excerpt {
         level: Level::ERROR,
         code: None,
-        message: &error.message,
+        message,
         path,
         source: &Rope::from_str(&displayable(source)),
-        range: error.range.into(),
+        range: range.into(),
         footers: Vec::new(),
     }
     .render()
