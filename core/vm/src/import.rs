@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use ferrule_boards::ModuleKind;
-use ferrule_compiler::{CompiledModule, Mode};
+use ferrule_compiler::{CompiledModule, Mode, mpy};
 use ferrule_machine::FileKind;
 
 use crate::native::Args;
@@ -88,6 +88,11 @@ impl Vm {
     pub(crate) fn begin_module(&mut self, module: Rc<CompiledModule>, globals: Value, locals: Value) -> Res {
         let function = self.load(module, globals, locals == globals)?;
         self.begin_with_locals(function, locals)
+    }
+
+    pub(crate) fn begin_mpy(&mut self, contents: &[u8], globals: Value) -> Res {
+        let function = self.load_mpy(contents, globals)?;
+        self.begin_with_locals(function, globals)
     }
 
     /// The text of a str, as a path or a module's name.
@@ -194,6 +199,9 @@ impl Vm {
         if let Some(module) = loaded.get_name(self, name).filter(|_| !search_path.is_empty()) {
             return Ok(module);
         }
+        if name == q!(__main__) {
+            return self.built_in_module("__main__");
+        }
         let firmware = self.board.module(full_name);
         if let Some(module) = firmware
             .filter(|module| module.kind != ModuleKind::Extensible && module.kind != ModuleKind::Frozen)
@@ -243,7 +251,8 @@ impl Vm {
     }
 
     fn module_file(&mut self, stem: &str) -> Option<String> {
-        Some(format!("{stem}.py")).filter(|file| self.host.file_kind(file) == Some(FileKind::File))
+        let mut files = ["py", "mpy"].into_iter().map(|extension| format!("{stem}.{extension}"));
+        files.find(|file| self.host.file_kind(file) == Some(FileKind::File))
     }
 
     /// A package has a `folder`, and need not have a `file`.
@@ -256,6 +265,10 @@ impl Vm {
             }
         }
         let Some(file) = file else { return Ok(Value::NONE) };
+        if mpy::is_named(&file) {
+            let contents = self.host.read_file(&file).map_err(|error| self.os_error(&error))?;
+            return self.begin_mpy(&contents, globals);
+        }
         let compiled = self.compile_file(&file)?;
         self.begin_module(compiled, globals, globals)
     }

@@ -1,5 +1,8 @@
 //! A MicroPython virtual machine with a board's word size, floats and heap. [`run`] is the way in.
 
+// `vm.to_int(value)` converts its argument, and takes the VM in order to raise.
+#![allow(clippy::wrong_self_convention)]
+
 include!(concat!(env!("OUT_DIR"), "/names.rs"));
 
 #[macro_use]

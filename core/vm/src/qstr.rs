@@ -173,6 +173,16 @@ impl Vm {
         Ok(self.add_qstr(room.part(0, text.len()), hash))
     }
 
+    /// Interns a name that the firmware has, which costs no heap.
+    pub(crate) fn intern_in_rom(&mut self, name: &str) -> Res<Qstr> {
+        if let Some(known) = self.find_qstr(name.as_bytes()) {
+            return Ok(known);
+        }
+        let text = Span::new(self.in_rom(|vm| vm.alloc(name.len() + 1))?, name.len());
+        self.mem.write_bytes(text.address, name.as_bytes());
+        Ok(self.add_qstr(text, full_hash(name.as_bytes())))
+    }
+
     #[inline]
     pub(crate) fn qstr_bytes(&self, name: Qstr) -> &[u8] {
         self.mem.bytes(self.qstrs.get(name).text)

@@ -5,9 +5,12 @@
 use ferrule_compiler::bytecode::{Decoded, ITER_SLOTS, Instruction};
 
 use super::Malformed;
+use crate::heap::MAX_REACH;
 
 /// Far more than the 200 levels of nesting that source may have.
 const MAX_BLOCK_LEVELS: u32 = 1000;
+/// For locals and the stack. With two more for each level, a frame's registers are half of `MAX_REACH`.
+const MAX_SLOTS: u32 = MAX_REACH / 2 - 2 * MAX_BLOCK_LEVELS;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct State {
@@ -94,6 +97,11 @@ impl Flow {
         Ok(walk.flow)
     }
 
+    /// How many blocks are around an instruction.
+    pub(super) fn levels(&self, state: &State) -> u32 {
+        state.block.map_or(0, |block| self.blocks[block].level + 1)
+    }
+
     /// The blocks around an instruction, the innermost first.
     pub(super) fn enclosing(&self, state: &State) -> impl Iterator<Item = usize> {
         std::iter::successors(state.block, |&block| self.blocks[block].parent)
@@ -120,6 +128,10 @@ fn shifted(state: State, by: i32) -> Result<State, Malformed> {
 
 impl Walk<'_> {
     fn reach(&mut self, index: usize, mut state: State) -> Result<(), Malformed> {
+        // On the board, a frame that outgrows its declared size overwrites other memory.
+        if self.flow.local_count.saturating_add(state.depth) > self.code.prelude.n_state.min(MAX_SLOTS) {
+            return Err(Malformed);
+        }
         let known = self.flow.states.get_mut(index).ok_or(Malformed)?;
         if let Some(known) = known {
             if (known.depth, known.block) != (state.depth, state.block) {
@@ -179,7 +191,7 @@ impl Walk<'_> {
             Instruction::SetupFinally(_) => (true, 0, u32::from(is_async_exit(self.code, handler))),
             _ => (false, 0, 0),
         };
-        let level = state.block.map_or(0, |parent| self.flow.blocks[parent].level + 1);
+        let level = self.flow.levels(&state);
         let depth_after =
             state.depth.checked_sub(dropped).filter(|_| level < MAX_BLOCK_LEVELS).ok_or(Malformed)?;
         let block = Block {

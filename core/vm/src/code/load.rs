@@ -1,9 +1,11 @@
 //! Compiling source for the board, and loading what was compiled.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use ferrule_compiler::bytecode::{self, Prelude};
-use ferrule_compiler::{CodeKind, CompileError, CompiledModule, Constant, Mode, Profile, RawCode};
+use ferrule_compiler::qstr::MAX_SHORT_BYTES;
+use ferrule_compiler::{CodeKind, CompileError, CompiledModule, Constant, Mode, Profile, RawCode, mpy};
 
 use super::op::Op;
 use super::translate::{Tables, translate};
@@ -20,6 +22,9 @@ const RAW_CODE_BYTES: usize = 16;
 const CALL_STACK_BYTES: u32 = 216;
 pub(crate) const STATE_HEADER_BYTES: u32 = 20;
 const MAX_STATE_ON_STACK: u32 = 44;
+/// The ops and stack entries that translating a module may make, so that its time and memory are linear.
+const BASE_ALLOWANCE: usize = 1 << 18;
+const ALLOWANCE_PER_BYTE: usize = 8;
 
 struct Loader {
     names: Vec<Qstr>,
@@ -29,6 +34,9 @@ struct Loader {
     /// How many words of the context are in use.
     held: u32,
     ids: Vec<CodeId>,
+    allowance: Cell<usize>,
+    /// The text of the `ValueError` for code that cannot be translated.
+    refusal: &'static str,
 }
 
 fn count_functions(code: &RawCode) -> usize {
@@ -71,11 +79,29 @@ impl Vm {
 
     /// The function that runs a module's top level with these globals.
     pub(crate) fn load(&mut self, module: Rc<CompiledModule>, globals: Value, names_are_global: bool) -> Res {
+        self.load_module(module, globals, names_are_global, "a function is too large to run")
+    }
+
+    /// As `load`, for the contents of a `.mpy` file.
+    pub(crate) fn load_mpy(&mut self, file: &[u8], globals: Value) -> Res {
+        let module = mpy::read(file, &Profile::for_board(self.board));
+        let module = module.map_err(|error| self.value_error(error.device_text()))?;
+        self.load_module(Rc::new(module), globals, true, mpy::INCOMPATIBLE)
+    }
+
+    fn load_module(
+        &mut self,
+        module: Rc<CompiledModule>,
+        globals: Value,
+        names_are_global: bool,
+        refusal: &'static str,
+    ) -> Res {
         table::map(globals).add_flag(self, table::flag::WATCHED);
         let words = 1 + module.constants.len() + count_functions(&module.root);
         let context = Value(self.alloc(16 + words * 4 + module.qstrs.len() * 2)?);
-        let mut loader =
-            Loader { names: Vec::new(), constants: Vec::new(), globals, context, held: 0, ids: Vec::new() };
+        let (names, constants, ids) = Default::default();
+        let allowance = Cell::new(BASE_ALLOWANCE);
+        let mut loader = Loader { names, constants, globals, context, held: 0, ids, allowance, refusal };
         self.hold(&mut loader, globals);
         for name in &module.qstrs {
             loader.names.push(self.intern(name)?);
@@ -107,6 +133,7 @@ impl Vm {
             Constant::Int(number) => self.new_big_int(number),
             Constant::Float(number) => self.new_float(*number),
             Constant::Complex(real, imaginary) => self.new_complex(*real, *imaginary),
+            Constant::Str(text) if text.len() <= MAX_SHORT_BYTES => self.intern(text).map(Value::from),
             Constant::Str(text) => self.new_str(text),
             Constant::Bytes(bytes) => self.new_bytes(bytes),
             Constant::Tuple(items) => {
@@ -121,9 +148,9 @@ impl Vm {
             raw.children.iter().map(|child| self.load_code(loader, child, None)).collect::<Res<Vec<_>>>()?;
         let charge = self.alloc(RAW_CODE_BYTES + raw.bytecode.len() + 4 * children.len())?;
         self.hold(loader, Value(charge));
+        loader.allowance.update(|left| left + ALLOWANCE_PER_BYTE * raw.bytecode.len());
         let code = loader.code(raw, &children, origin, !self.board.hosted);
-        let code =
-            code.map_err(|Malformed| self.value_error("malformed bytecode, or a function too large to run"))?;
+        let code = code.map_err(|Malformed| self.value_error(loader.refusal))?;
         let id = self.codes.add(code);
         loader.ids.push(id);
         Ok(id)
@@ -157,10 +184,9 @@ impl Loader {
     ) -> Result<Code, Malformed> {
         let decoded = bytecode::decode(raw).map_err(|_| Malformed)?;
         let names_are_global = origin.as_ref().is_some_and(|origin| origin.names_are_global);
-        let mut body = translate(
-            &decoded,
-            &Tables { names: &self.names, constants: &self.constants, children, names_are_global },
-        )?;
+        let Self { names, constants, allowance, .. } = self;
+        let mut body =
+            translate(&decoded, &Tables { names, constants, children, names_are_global, allowance })?;
         if matches!(raw.kind, CodeKind::Viper | CodeKind::Assembler) {
             body = Body::new(
                 vec![Op::MachineCode],
@@ -177,7 +203,7 @@ impl Loader {
         let is_on_stack = state_bytes <= MAX_STATE_ON_STACK && !flags.generator;
         let spills = counts_spills && state_bytes > MAX_STATE_ON_STACK;
         let only_copies =
-            flags == Default::default() && prelude.n_kwonly_args == 0 && prelude.cells.is_empty() && !spills;
+            !(flags.var_args || flags.var_keywords) && prelude.n_kwonly_args == 0 && prelude.cells.is_empty();
         Ok(Code {
             body,
             plain_arity: only_copies.then_some(prelude.n_pos_args),

@@ -83,6 +83,8 @@ pub(crate) struct Place {
     /// What all the code up to and with this op costs the budget.
     pub(crate) cost: i32,
     pub(crate) handler: Option<u32>,
+    /// Whether it is inside an `except` or `finally` clause.
+    pub(crate) in_handler: bool,
 }
 
 #[derive(Clone, Copy)]

@@ -21,6 +21,7 @@ pub(crate) struct Jump {
 
 /// `Right` is a register or a constant.
 #[derive(Clone, Copy, Debug)]
+#[repr(C)]
 pub(crate) struct Binary<Right> {
     pub(crate) dst: Reg,
     pub(crate) left: Reg,
@@ -453,8 +454,9 @@ arithmetic! {
 }
 
 impl Op {
-    /// The register that takes the op's one result, where any register would do.
-    #[inline]
+    /// The register that takes the op's one result, where any register would do. It is at the same
+    /// offset in all of them, so this comes down to testing a bit.
+    #[inline(always)]
     pub(crate) fn dst_mut(&mut self) -> Option<&mut Reg> {
         match self {
             Op::Move { dst, .. }
@@ -482,6 +484,16 @@ impl Op {
             | Op::CallAny { dst, .. }
             | Op::Yield { dst, .. }
             | Op::ImportFrom { dst, .. } => Some(dst),
+            _ => None,
+        }
+    }
+
+    /// For an op that suspends a generator: the register for what is sent in, and whether that ends the op.
+    #[inline(always)]
+    pub(crate) fn sent_to(self) -> Option<(Reg, bool)> {
+        match self {
+            Op::Yield { dst, .. } => Some((dst, true)),
+            Op::YieldFrom { inner } => Some((inner + 1, false)),
             _ => None,
         }
     }

@@ -21,6 +21,8 @@ pub(super) struct Stack {
     pub(super) places: Vec<Place>,
     /// Of the ops to come.
     pub(super) place: Place,
+    /// Counts the ops and the entries that are made. One instruction can ask for very many of either.
+    pub(super) effort: usize,
     entries: Vec<Operand>,
     first_register: Reg,
     /// Entries below this are in their own registers.
@@ -36,6 +38,7 @@ impl Stack {
             ops,
             places,
             place: Place::default(),
+            effort: 0,
             entries,
             first_register,
             settled: 0,
@@ -44,6 +47,7 @@ impl Stack {
     }
 
     pub(super) fn emit(&mut self, op: Op) {
+        self.effort += 1;
         self.ops.push(op);
         self.places.push(self.place);
         self.last_op_leads_here = true;
@@ -83,6 +87,7 @@ impl Stack {
     fn grow_to(&mut self, depth: usize) {
         self.entries.truncate(depth);
         let registers = self.register(self.entries.len())..self.register(depth);
+        self.effort += registers.len();
         self.entries.extend(registers.map(Operand::Reg));
     }
 

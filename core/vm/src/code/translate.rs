@@ -3,6 +3,8 @@
 //! Exception blocks cost nothing at run time: each op's place names its handler, and `return`, `break`
 //! and `continue` call each `finally` on their way, as a subroutine that `EndFinally` comes back from.
 
+use std::cell::Cell;
+
 use ferrule_compiler::bytecode::{BinaryOp, Collection, Decoded, ITER_SLOTS, Instruction as I, UnaryOp};
 
 use super::flow::{self, Flow, State};
@@ -10,7 +12,6 @@ use super::op::{Binary, Branch, Jump, Op, Orders, Reg};
 use super::stack::{Operand, Stack};
 use super::{Body, CodeId, Handler, Malformed, Place, fuse};
 use crate::clock;
-use crate::heap::MAX_REACH;
 use crate::qstr::Qstr;
 use crate::value::Value;
 
@@ -21,6 +22,8 @@ pub(super) struct Tables<'a> {
     pub(super) children: &'a [CodeId],
     /// Whether the code runs with its globals as its locals, as a module does.
     pub(super) names_are_global: bool,
+    /// How much of `Stack::effort` the module's functions may still take.
+    pub(super) allowance: &'a Cell<usize>,
 }
 
 fn pick<T: Copy>(table: &[T], index: u32) -> Result<T, Malformed> {
@@ -30,14 +33,13 @@ fn pick<T: Copy>(table: &[T], index: u32) -> Result<T, Malformed> {
 pub(super) fn translate(code: &Decoded, tables: &Tables<'_>) -> Result<Body, Malformed> {
     let flow = Flow::of(code)?;
     let levels = flow.blocks.iter().map(|block| block.level + 1).max().unwrap_or(0);
-    let caught = flow.local_count.saturating_add(flow.max_depth);
-    let register_count = caught.saturating_add(2 * levels);
-    if register_count > MAX_REACH / 2 {
-        return Err(Malformed);
-    }
+    let caught = flow.local_count + flow.max_depth;
+    let register_count = caught + 2 * levels;
     let reraises = code.instructions.iter().any(|located| located.instruction == I::RaiseLast);
     let stack = Stack::new(flow.local_count);
-    let mut translator = Translator { code, tables, flow: &flow, stack, index: 0, caught, levels, reraises };
+    let outer_catchers = flow.blocks.iter().map(|block| block.parent).collect();
+    let mut translator =
+        Translator { code, tables, flow: &flow, stack, index: 0, caught, levels, reraises, outer_catchers };
 
     let mut costs = vec![clock::FRAME_COST];
     costs.extend(code.instructions.iter().scan(clock::FRAME_COST, |sum, located| {
@@ -75,6 +77,8 @@ struct Translator<'a> {
     caught: Reg,
     levels: u32,
     reraises: bool,
+    /// For each block, the nearest around it that was still catching when last asked.
+    outer_catchers: Vec<Option<usize>>,
 }
 
 impl Translator<'_> {
@@ -91,20 +95,31 @@ impl Translator<'_> {
                     self.stack.restart(state.depth as usize);
                 }
                 starts[self.index] = self.stack.ops.len();
-                let handler = self.catching(&state).next().map(|block| block as u32);
-                self.stack.place = Place { line: located.line, cost: costs[self.index + 1], handler };
+                let handler = self.catcher(state.block);
+                let has_begun = |block: usize| self.flow.blocks[block].handler <= self.index;
+                let in_handler = self.flow.enclosing(&state).any(has_begun);
+                let cost = costs[self.index + 1];
+                self.stack.place = Place { line: located.line, cost, handler, in_handler };
                 self.stack.tidy();
                 self.instruction(located.instruction, &state)?;
                 falls_in = located.instruction.falls_through();
+                let effort = std::mem::take(&mut self.stack.effort);
+                self.tables.allowance.set(self.tables.allowance.get().checked_sub(effort).ok_or(Malformed)?);
             }
             self.index += 1;
         }
         Ok(starts)
     }
 
-    /// The enclosing blocks whose handlers have not begun.
-    fn catching(&self, state: &State) -> impl Iterator<Item = usize> {
-        self.flow.enclosing(state).filter(|&block| self.flow.blocks[block].handler > self.index)
+    /// The first block, from `block` outwards, whose handler has not begun.
+    fn catcher(&mut self, block: Option<usize>) -> Option<u32> {
+        let block = block?;
+        if self.flow.blocks[block].handler > self.index {
+            return Some(block as u32);
+        }
+        let outer = self.catcher(self.outer_catchers[block]);
+        self.outer_catchers[block] = outer.map(|outer| outer as usize);
+        outer
     }
 
     /// The instruction `ahead` of this one, unless a jump leads there.
@@ -440,16 +455,13 @@ impl Translator<'_> {
                     self.replace(1, 3, |first| Op::EnterWith { first })?;
                 }
                 if self.reraises {
-                    let level = self.flow.enclosing(state).count() as u32;
+                    let level = self.flow.levels(state);
                     self.stack.emit(Op::Const { dst: self.caught + level, value: Value::NULL });
                 }
             }
             I::EndFinally => self.consume(|[reason]| Op::EndFinally { reason })?,
             I::RaiseLast => {
-                self.stack.emit(Op::Reraise {
-                    caught: self.caught,
-                    levels: self.flow.enclosing(state).count() as u32,
-                });
+                self.stack.emit(Op::Reraise { caught: self.caught, levels: self.flow.levels(state) });
             }
             _ => return Err(Malformed),
         }
@@ -469,9 +481,7 @@ impl Translator<'_> {
             self.stack.emit(Op::Const { dst: self.stack.register(block.reason as usize), value: back });
             self.stack.emit(Op::Jump(Jump { by: block.handler as i32, cost: 0 }));
             // The block is over by then, so a Ctrl-C that comes in the next jump must not enter it again.
-            let outer = std::iter::successors(block.parent, |&outer| self.flow.blocks[outer].parent);
-            let mut outer = outer.filter(|&outer| self.flow.blocks[outer].handler > self.index);
-            self.stack.place.handler = outer.next().map(|outer| outer as u32);
+            self.stack.place.handler = self.catcher(block.parent);
         }
     }
 

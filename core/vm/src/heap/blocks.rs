@@ -32,6 +32,17 @@ const SHORTEST_IN_CLASS: [u32; SIZE_CLASSES] = {
     lengths
 };
 
+/// Looks at the nearest states itself, where a free block mostly is.
+#[inline(always)]
+fn first_free(states: &[u8]) -> Option<usize> {
+    const ONES: u64 = u64::from_le_bytes([1; 8]);
+    let nearest = states.first_chunk().map_or(ONES, |&nearest| u64::from_le_bytes(nearest));
+    match !(nearest | nearest >> 1) & ONES {
+        0 => memchr::memchr(FREE, states),
+        free => Some(free.trailing_zeros() as usize / 8),
+    }
+}
+
 #[derive(Clone)]
 pub(crate) struct Blocks {
     /// One state for each block of the window: the part of the heap that is in use so far.
@@ -39,11 +50,20 @@ pub(crate) struct Blocks {
     total: usize,
     /// For each size class, no free run of its shortest length starts below this.
     lowest: [u32; SIZE_CLASSES],
+    /// How many blocks were ever given back, and how many collected.
+    pub(super) released: u64,
+    pub(super) swept: u64,
 }
 
 impl Blocks {
     pub(crate) fn new(total: usize) -> Self {
-        Self { states: vec![FREE; total.min(FIRST_WINDOW)], total, lowest: [0; SIZE_CLASSES] }
+        Self {
+            states: vec![FREE; total.min(FIRST_WINDOW)],
+            total,
+            lowest: [0; SIZE_CLASSES],
+            released: 0,
+            swept: 0,
+        }
     }
 
     pub(crate) fn total(&self) -> usize {
@@ -80,10 +100,7 @@ impl Blocks {
         let mut start = self.lowest[class].max(self.lowest[0]) as usize;
         let mut passed_over = None;
         loop {
-            let rest = self.states.get(start..)?;
-            if *rest.first()? != FREE {
-                start += memchr::memchr(FREE, rest)?;
-            }
+            start += first_free(self.states.get(start..)?)?;
             let run = self.states.get_mut(start..start + count)?;
             let Some(free) = run.iter().position(|&state| state != FREE) else {
                 match run {
@@ -93,6 +110,9 @@ impl Blocks {
                         run.fill(TAIL);
                         run[0] = HEAD;
                     }
+                }
+                if self.lowest[0] == start as u32 {
+                    self.lowest[0] += count as u32;
                 }
                 self.lowest[class] = passed_over.unwrap_or(start + count) as u32;
                 return Some(start as u32);
@@ -122,6 +142,7 @@ impl Blocks {
         for (lowest, shortest) in self.lowest.iter_mut().zip(SHORTEST_IN_CLASS) {
             *lowest = (*lowest as i32).min((blocks.start as i32 + 1 - shortest as i32).max(0)) as u32;
         }
+        self.released += blocks.len() as u64;
         self.states[blocks].fill(FREE);
     }
 
@@ -141,12 +162,14 @@ impl Blocks {
         let mut live = 0;
         // In pieces whose count fits a byte, which lets the loop use wide instructions.
         for piece in self.states.chunks_mut(128) {
-            let mut marked = 0u8;
+            let (mut marked, mut taken) = (0u8, 0u8);
             for state in piece {
                 marked += *state >> 2;
+                taken += u8::from(*state != FREE);
                 *state = if *state >= MARK { *state - MARK } else { FREE };
             }
             live += usize::from(marked);
+            self.swept += u64::from(taken - marked);
         }
         self.lowest = [0; SIZE_CLASSES];
         self.widen_to(live * WINDOW_PER_LIVE_BLOCK);

@@ -173,6 +173,9 @@ impl Memory {
 
     #[inline]
     pub(crate) fn write_values(&mut self, address: u32, values: &[Value]) {
+        if values.len() <= 8 {
+            return (0..).zip(values).for_each(|(place, &value)| self.set_item(address, place, value));
+        }
         let target = self.values_mut(address, values.len() as u32);
         target.copy_from_slice(&values[..target.len()]);
     }

@@ -65,6 +65,11 @@ impl Heap {
         self.blocks.used() * BLOCK_BYTES as usize
     }
 
+    /// The bytes that were ever given back, and those that were collected.
+    pub(crate) fn freed_bytes(&self) -> [u64; 2] {
+        [self.blocks.released, self.blocks.swept].map(|blocks| blocks * u64::from(BLOCK_BYTES))
+    }
+
     pub(crate) fn allocation_count(&self) -> usize {
         self.blocks.allocation_count()
     }
@@ -255,7 +260,7 @@ impl Vm {
     /// Keeps a value alive until the instruction, or the enclosing [`Vm::scoped`], ends.
     #[inline(always)]
     pub(crate) fn keep(&mut self, value: Value) -> Value {
-        if value.is_address() {
+        if value.is_address() && value != Value::NULL {
             self.heap.temporaries.push(value);
         }
         value

@@ -9,7 +9,7 @@ use crate::vm::Vm;
 
 impl Vm {
     /// Fills the registers at `registers`, which are null and which the collector can see.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn bind_arguments(
         &mut self,
         code: &Code,
@@ -17,6 +17,14 @@ impl Vm {
         args: Args<'_>,
         registers: u32,
     ) -> Res<()> {
+        if code.plain_arity == Some(args.positional.len() as u32) && args.keywords.is_empty() {
+            self.mem.write_values(registers, args.positional);
+            return Ok(());
+        }
+        self.bind_any_arguments(code, callee, args, registers)
+    }
+
+    fn bind_any_arguments(&mut self, code: &Code, callee: Value, args: Args<'_>, registers: u32) -> Res<()> {
         let signature = &code.signature;
         let (flags, named) = (signature.flags, signature.names.len() as u32);
         let (own, extra) = args.positional.split_at(args.positional.len().min(signature.positional as usize));

@@ -9,7 +9,7 @@ use std::ptr::NonNull;
 
 use ferrule_compiler::bytecode::{BinaryOp, Collection};
 
-use super::frames::{Cursor, Exit};
+use super::frames::{Cursor, Exit, Frame};
 use crate::code::op::{Op, Reg};
 use crate::native::Args;
 use crate::types::{self, flag};
@@ -17,33 +17,25 @@ use crate::value::{Res, Value};
 use crate::vm::Vm;
 
 /// The most arguments that a built-in gets without leaving the loop.
-const QUICK_ARGUMENTS: usize = 6;
+const QUICK_ARGUMENTS: usize = 4;
 
 /// The registers of the running frame. They are only indexed with what its ops name.
 #[derive(Clone, Copy)]
 struct Registers(NonNull<Value>);
 
 impl Registers {
+    /// The read is volatile so that it is not merged with its neighbours into a wide one, which would
+    /// stall on the narrow writes before it.
     #[inline(always)]
     fn get(self, register: Reg) -> Value {
-        self.run::<1>(register)[0]
+        // SAFETY: a frame has at most half of `MAX_REACH` registers.
+        unsafe { self.0.add(register as usize).read_volatile() }
     }
 
     #[inline(always)]
     fn set(self, register: Reg, value: Value) {
-        self.set_run(register, [value]);
-    }
-
-    #[inline(always)]
-    fn run<const N: usize>(self, first: Reg) -> [Value; N] {
-        // SAFETY: a frame has at most half of `MAX_REACH` registers, and `N` is small.
-        unsafe { self.0.add(first as usize).cast().read() }
-    }
-
-    #[inline(always)]
-    fn set_run<const N: usize>(self, first: Reg, values: [Value; N]) {
-        // SAFETY: as in `run`. No slice of the memory is borrowed between ops.
-        unsafe { self.0.add(first as usize).cast().write(values) }
+        // SAFETY: as in `get`. No slice of the memory is borrowed between ops.
+        unsafe { self.0.add(register as usize).write(value) }
     }
 }
 
@@ -66,18 +58,21 @@ impl Vm {
     ) -> Option<(Cursor, Registers)> {
         let code = self.peek_code(function)?;
         let register_count = code.body.register_count;
-        if code.plain_arity != Some(count) || !self.frames.has_room(code, register_count) || self.budget < 0 {
+        if code.plain_arity != Some(count)
+            || code.spills
+            || !self.frames.has_room(code, register_count)
+            || self.budget < 0
+        {
             return None;
         }
         let (code, address) = (code.clone(), self.frames.stack_top);
         self.clear_registers(address, register_count);
         let registers = Registers(self.mem.pointer(address));
         for place in 0..count {
-            // SAFETY: as in `Registers::run`. Volatile only so that this short loop is not vectorised.
-            registers.set(place, unsafe { from.0.add((first + place) as usize).read_volatile() });
+            registers.set(place, from.get(first + place));
         }
         self.frames.stack_top = address + register_count * 4;
-        Some((self.frames.push(code, address, Value::NULL, Exit::Register(dst), address), registers))
+        Some((self.frames.push(code, address, Value::NULL, Exit::Register(dst), address).cursor, registers))
     }
 
     /// Runs the frame that was just pushed, and those that it calls, until it ends or yields.
@@ -160,6 +155,20 @@ impl Vm {
                 }
             };
         }
+        macro_rules! switch_frame {
+            () => {{
+                (cursor, registers) = self.resume_point();
+                continue;
+            }};
+        }
+        macro_rules! resume {
+            ($generator:expr, $sent:expr, $exit:expr) => {{
+                self.frames.top_mut().cursor = cursor;
+                if self.quick_resume($generator, $sent, $exit) {
+                    switch_frame!()
+                }
+            }};
+        }
         macro_rules! step {
             ($iterator:ident) => {{
                 // SAFETY: the four registers are the frame's, and nothing else touches them during the step.
@@ -178,7 +187,8 @@ impl Vm {
                 } else if self.is_object(callee, types::BUILT_IN_FUNCTION)
                     && count as usize <= QUICK_ARGUMENTS
                 {
-                    let arguments = registers.run::<QUICK_ARGUMENTS>(first);
+                    let arguments: [_; QUICK_ARGUMENTS] =
+                        std::array::from_fn(|place| registers.get(first + place as u32));
                     match self.call_native(callee, Args::of(&arguments[..count as usize])) {
                         Ok(value) if value != Value::PENDING => {
                             self.heap.drop_temporaries(temporaries);
@@ -192,7 +202,7 @@ impl Vm {
         }
         macro_rules! leave {
             ($value:expr, $cost:ident) => {
-                if let Exit::Register(dst) = self.frames.top().exit {
+                if let Frame { exit: Exit::Register(dst), holder: Value::NULL, .. } = *self.frames.top() {
                     let value = $value;
                     self.budget = self.budget.wrapping_sub($cost);
                     self.frames.pop();
@@ -209,8 +219,10 @@ impl Vm {
                 Op::Move { dst, src } => store!(dst, Some(registers.get(src))),
                 Op::Const { dst, value } => store!(dst, Some(value)),
                 Op::CheckBound { local } => store!(local, registers.get(local).present()),
-                Op::LoadCell { dst, cell } => store!(dst, self.mem.field(registers.get(cell), 1).present()),
-                Op::StoreCell { cell, src } => {
+                Op::LoadCell { dst, cell } if self.is_object(registers.get(cell), types::CELL) => {
+                    store!(dst, self.mem.field(registers.get(cell), 1).present())
+                }
+                Op::StoreCell { cell, src } if self.is_object(registers.get(cell), types::CELL) => {
                     self.mem.set_field(registers.get(cell), 1, registers.get(src));
                     next!()
                 }
@@ -315,6 +327,9 @@ impl Vm {
                 Op::CountConst { orders, step, counter, variable, limit, jump } => {
                     count!(counter, step, limit, orders, variable, jump)
                 }
+                Op::ForNext { dst, iterator, .. } if registers.get(iterator) == Value::NULL => {
+                    resume!(registers.get(iterator + 1), Value::NONE, Exit::Register(dst))
+                }
                 Op::ForNext { dst, iterator, jump } => match step!(iterator) {
                     Some(Value::DONE) => jump!(jump, 0),
                     item => store!(dst, item),
@@ -330,7 +345,9 @@ impl Vm {
                 Op::NewTuple { dst, first, count: 2 } => {
                     store!(dst, self.quick_pair(registers.get(first), registers.get(first + 1)))
                 }
-                Op::Insert { kind: Collection::List, into, item, .. } => {
+                Op::Insert { kind: Collection::List, into, item, .. }
+                    if self.is_object(registers.get(into), types::LIST) =>
+                {
                     if self.quick_append(registers.get(into), registers.get(item)).is_some() {
                         next!()
                     }
@@ -356,10 +373,37 @@ impl Vm {
                 }
                 Op::Return { src, cost } => leave!(registers.get(src), cost),
                 Op::ReturnConst { value, cost } => leave!(value, cost),
+                Op::YieldFrom { inner } => {
+                    resume!(registers.get(inner), registers.get(inner + 1), Exit::Delegate)
+                }
+                Op::Yield { src, .. } => {
+                    self.frames.top_mut().cursor = cursor;
+                    match self.suspend(registers.get(src)) {
+                        Ok(Value::PENDING) if self.thrown == Value::NULL => switch_frame!(),
+                        outcome => return outcome,
+                    }
+                }
                 _ => {}
             }
+
             self.frames.top_mut().cursor = cursor;
-            return self.run_op();
+            // SAFETY: the top frame holds the code, and the op is copied.
+            let mut op = unsafe { *cursor.op() };
+            let dst = op.dst_mut().copied();
+            let has_no_result = matches!(op, Op::StoreAttr { .. } | Op::StoreItem { .. } | Op::Insert { .. });
+            let outcome = self.start();
+            match (outcome, dst) {
+                (Err(_) | Ok(Value::DONE), _) => return outcome,
+                (Ok(Value::PENDING), _) => {
+                    dst.into_iter().for_each(|dst| self.return_to(dst));
+                    return outcome;
+                }
+                (Ok(value), Some(dst)) => registers.set(dst, value),
+                _ if has_no_result => {}
+                _ => return outcome,
+            }
+            self.heap.drop_temporaries(temporaries);
+            next!()
         }
     }
 }

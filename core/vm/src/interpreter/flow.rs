@@ -13,7 +13,7 @@ use crate::value::{Raised, Res, Value};
 use crate::vm::Vm;
 
 /// What a built-in that calls itself, or Python code, takes of the board's C stack.
-const NESTING_BYTES: u32 = 48;
+const NESTING_BYTES: i32 = 48;
 
 impl Vm {
     #[cold]
@@ -24,18 +24,23 @@ impl Vm {
     /// Runs a step that may recurse in Rust, within the board's limit of recursion.
     #[inline(always)]
     pub(crate) fn nested<T>(&mut self, step: impl FnOnce(&mut Self) -> Res<T>) -> Res<T> {
-        if self.frames.depth() + NESTING_BYTES > self.frames.depth_limit {
+        if self.frames.depth_left < NESTING_BYTES {
             return Err(self.too_deep());
         }
-        self.frames.depth_limit -= NESTING_BYTES;
+        self.frames.depth_left -= NESTING_BYTES;
         let result = step(self);
-        self.frames.depth_limit += NESTING_BYTES;
+        self.frames.depth_left += NESTING_BYTES;
         result
     }
 
     /// How many more times [`Vm::nested`] could be entered from here.
     pub(crate) fn nesting_room(&self) -> usize {
-        (self.frames.depth_limit.saturating_sub(self.frames.depth()) / NESTING_BYTES) as usize
+        (self.frames.depth_left.max(0) / NESTING_BYTES) as usize
+    }
+
+    /// How much of the board's C stack is in use.
+    pub(crate) fn stack_use(&self) -> u32 {
+        self.board.stack_bytes.saturating_add_signed(-self.frames.depth_left)
     }
 
     /// Lends `work` an object on the stack. It must not return `PENDING` or keep the object.
@@ -159,73 +164,107 @@ impl Vm {
         })
     }
 
-    /// Resumes at the op `position`, or at the start. Without `sent`, it stays there to raise.
-    #[inline]
-    pub(crate) fn enter_generator(
-        &mut self,
-        this: Value,
-        position: Option<usize>,
-        sent: Option<Value>,
-    ) -> Res<()> {
+    /// Resumes where it was suspended, or at the start. Without `sent`, it stays at that op to raise.
+    #[inline(always)]
+    pub(crate) fn enter_generator(&mut self, this: Value, sent: Option<Value>) -> Res<()> {
         let code = self.code_of(self.mem.field(this, generator::FUNCTION))?;
         if !self.frames.has_room(&code, 0) {
             return Err(self.too_deep());
         }
-        let suspended =
-            position.map(|at| code.body.ops.get(at).map(|op| (at, op.get(), code.body.places[at].cost)));
-        let (at, target, cost) = match suspended {
-            None => (0, None, 0),
-            Some(Some((at, Op::Yield { dst, .. }, cost))) => {
-                (at + usize::from(sent.is_some()), Some(dst), cost)
-            }
-            Some(Some((at, Op::YieldFrom { inner }, cost))) => (at, Some(inner + 1), cost),
-            Some(_) => return Err(self.corrupt()),
-        };
         let registers = this.0.wrapping_add(generator::HEADER_BYTES);
-        if let (Some(target), Some(sent)) = (target, sent) {
-            self.mem.set_item(registers, target, sent);
+        let mut start = 0;
+        if let Some(position) = self.mem.field(this, generator::POSITION).as_small() {
+            start = position as usize;
+            let Some((target, has_ended)) = code.body.ops.get(start).and_then(|op| op.get().sent_to()) else {
+                return Err(self.corrupt());
+            };
+            self.budget = self.budget.wrapping_add(code.body.places[start].cost);
+            if let Some(sent) = sent {
+                self.mem.set_item(registers, target, sent);
+                start += usize::from(has_ended);
+            }
         }
         self.mem.set_field(this, generator::PENDING_THROW, Value::NULL);
-        self.budget = self.budget.wrapping_add(cost);
-        self.frames.push(code, registers, this, Exit::General, self.frames.stack_top);
-        self.frames.top_mut().go_to(at);
+        self.frames.push(code, registers, this, Exit::General, self.frames.stack_top).go_to(start);
         Ok(())
     }
 
+    /// Resumes `value` for an op that takes what it yields by `exit`, if it is a generator that simply goes on.
+    #[inline(never)]
+    pub(super) fn quick_resume(&mut self, value: Value, sent: Value, exit: Exit) -> bool {
+        let resumed = self.is_object(value, types::GENERATOR)
+            && self.mem.field(value, generator::PENDING_THROW) == Value::NONE
+            && self.mem.field(value, generator::POSITION).is_small()
+            && self.enter_generator(value, Some(sent)).is_ok();
+        if resumed {
+            self.frames.top_mut().exit = exit;
+        }
+        resumed
+    }
+
     /// Yields `value` from the top frame. Gives the outcome of the op that resumed it.
-    #[inline]
+    #[inline(never)]
     pub(super) fn suspend(&mut self, value: Value) -> Res {
-        let frame = self.frames.pop();
-        self.budget = self.budget.wrapping_sub(frame.place().cost);
-        self.mem.set_field(frame.holder, generator::PENDING_THROW, Value::NONE);
-        self.mem.set_field(frame.holder, generator::POSITION, Value::small(frame.position() as i32));
-        self.continue_from(frame.continuations as usize, Ok(value))
+        loop {
+            let frame = self.frames.top();
+            let (this, exit, continuations) = (frame.holder, frame.exit, frame.continuations);
+            let (position, cost) = (frame.position(), frame.place().cost);
+            self.frames.pop();
+            self.budget = self.budget.wrapping_sub(cost);
+            self.mem.set_field(this, generator::PENDING_THROW, Value::NONE);
+            self.mem.set_field(this, generator::POSITION, Value::small(position as i32));
+            match exit {
+                Exit::Delegate => {}
+                Exit::Register(dst) => {
+                    self.set_register(dst, value);
+                    return self.next_op();
+                }
+                Exit::General => return self.continue_from(continuations as usize, Ok(value)),
+            }
+        }
     }
 
     /// Ends the top frame. Gives the outcome of the op that called it.
-    #[inline]
+    #[inline(never)]
     pub(super) fn leave(&mut self, mut result: Res) -> Res {
-        let frame = self.frames.pop();
-        self.budget = self.budget.wrapping_sub(frame.place().cost);
-        if frame.code.signature.flags.generator {
-            result = self.end_generator(frame.holder, result);
-        } else if frame.holder != Value::NULL {
-            self.free(frame.holder.0);
+        let frame = self.frames.top();
+        let (holder, continuations) = (frame.holder, frame.continuations);
+        let (is_generator, cost) = (frame.code.signature.flags.generator, frame.place().cost);
+        self.frames.pop();
+        self.budget = self.budget.wrapping_sub(cost);
+        if is_generator {
+            result = self.end_generator(holder, result);
+        } else if holder != Value::NULL {
+            self.free(holder.0);
         }
-        self.continue_from(frame.continuations as usize, result)
+        self.continue_from(continuations as usize, result)
     }
 
     /// Runs the continuations of the frame that just ended.
-    #[inline]
-    fn continue_from(&mut self, first: usize, mut result: Res) -> Res {
-        if self.frames.continuations.len() == first {
-            return result;
+    #[inline(always)]
+    fn continue_from(&mut self, first: usize, result: Res) -> Res {
+        match self.frames.continuations[first..] {
+            [] => result,
+            [only] => {
+                self.frames.continuations.pop();
+                self.run_continuation(only, result)
+            }
+            _ => self.continue_several(first, result),
         }
+    }
+
+    #[inline]
+    fn run_continuation(&mut self, continuation: Continuation, result: Res) -> Res {
+        continuation.saved.into_iter().for_each(|value| _ = self.keep(value));
+        self.keep(result.unwrap_or_else(|raised| raised.0));
+        continuation.run(self, result)
+    }
+
+    fn continue_several(&mut self, first: usize, mut result: Res) -> Res {
         let waiting: SmallVec<[Continuation; 4]> = self.frames.continuations.drain(first..).collect();
         waiting.iter().flat_map(|continuation| continuation.saved).for_each(|value| _ = self.keep(value));
-        for (done, continuation) in waiting.iter().enumerate() {
-            self.keep(result.unwrap_or_else(|raised| raised.0));
-            result = continuation.run(self, result);
+        for (done, &continuation) in waiting.iter().enumerate() {
+            result = self.run_continuation(continuation, result);
             if result == Ok(Value::PENDING) {
                 self.frames.continuations.extend_from_slice(&waiting[done + 1..]);
                 break;

@@ -41,8 +41,10 @@ impl Cursor {
 /// What becomes of a frame's result.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Exit {
-    /// It goes to this register of the caller, which goes on with its next op.
+    /// What it returns, or yields, goes to this register of the caller, which goes on with its next op.
     Register(Reg),
+    /// What it yields, the caller yields in turn.
+    Delegate,
     /// It goes through the frame's continuations to the op, or the built-in, that is waiting.
     General,
 }
@@ -57,9 +59,9 @@ pub(crate) struct Frame {
     /// The generator that holds the registers, or the allocation that the board would hold them in, or null.
     pub(super) holder: Value,
     pub(super) exit: Exit,
-    /// How much of the board's C stack this frame and its callers take.
-    pub(super) depth: u32,
-    pub(super) stack_before: u32,
+    /// How much of the board's C stack the call takes.
+    depth: u32,
+    stack_before: u32,
     /// Where this frame's continuations begin.
     pub(super) continuations: u32,
 }
@@ -96,10 +98,12 @@ impl Frame {
         exists
     }
 
-    /// `by` is 1, or the distance of the running op's jump.
+    /// `by` is the distance of the running op's jump, or 1 if it falls through.
     #[inline(always)]
     pub(super) fn advance(&mut self, by: i32) {
-        self.go_to(self.position().wrapping_add_signed(by as isize));
+        debug_assert!(self.position().wrapping_add_signed(by as isize) < self.code.body.ops.len());
+        // SAFETY: `Body` promises that both lead to an op.
+        self.cursor = unsafe { self.cursor.moved(by) };
     }
 }
 
@@ -134,8 +138,8 @@ pub(crate) struct Frames {
     pub(super) continuations: Vec<Continuation>,
     /// The first free address of the register stack.
     pub(crate) stack_top: u32,
-    /// What is left of the board's C stack for frames, after the built-ins that are running.
-    pub(super) depth_limit: u32,
+    /// What the frames, and the built-ins that are running, leave of the board's C stack.
+    pub(crate) depth_left: i32,
 }
 
 impl Frames {
@@ -144,7 +148,7 @@ impl Frames {
             list: Vec::with_capacity(64),
             continuations: Vec::new(),
             stack_top: STACK.address,
-            depth_limit: stack_bytes,
+            depth_left: stack_bytes as i32,
         }
     }
 
@@ -158,14 +162,13 @@ impl Frames {
         self.list.last_mut().expect("an op runs in a frame")
     }
 
-    /// How much of the board's C stack the frames take.
-    #[inline(always)]
-    pub(crate) fn depth(&self) -> u32 {
-        self.list.last().map_or(0, |frame| frame.depth)
-    }
-
     pub(crate) fn deepen_top(&mut self, bytes: u32) {
         self.top_mut().depth += bytes;
+        self.depth_left -= bytes as i32;
+    }
+
+    pub(crate) fn any_in_handler(&self) -> bool {
+        self.list.iter().any(|frame| frame.place().in_handler)
     }
 
     /// What the running functions have done so far, and will pay for when they return.
@@ -181,7 +184,7 @@ impl Frames {
     /// Whether there is room to run `code`, with `stack_words` more registers.
     #[inline(always)]
     pub(super) fn has_room(&self, code: &Code, stack_words: u32) -> bool {
-        self.depth() + code.stack_bytes <= self.depth_limit && self.stack_top + stack_words * 4 <= STACK.end()
+        code.stack_bytes as i32 <= self.depth_left && self.stack_top + stack_words * 4 <= STACK.end()
     }
 
     /// The registers end the stack as it is now, or are in `holder`.
@@ -193,18 +196,25 @@ impl Frames {
         holder: Value,
         exit: Exit,
         stack_before: u32,
-    ) -> Cursor {
-        let cursor = Cursor::start(&code);
-        let depth = self.depth() + code.stack_bytes;
+    ) -> &mut Frame {
+        let (cursor, depth, count) = (Cursor::start(&code), code.stack_bytes, self.list.len());
         let continuations = self.continuations.len() as u32;
-        self.list.push(Frame { code, cursor, registers, holder, exit, depth, stack_before, continuations });
-        cursor
+        self.depth_left -= depth as i32;
+        self.list.reserve(1);
+        // SAFETY: the place was just reserved. `Vec::push` would build the frame elsewhere and copy it, which stalls.
+        unsafe {
+            let frame = self.list.as_mut_ptr().add(count);
+            frame.write(Frame { code, cursor, registers, holder, exit, depth, stack_before, continuations });
+            self.list.set_len(count + 1);
+            &mut *frame
+        }
     }
 
     #[inline(always)]
-    pub(super) fn pop(&mut self) -> Frame {
-        let frame = self.list.pop().expect("an op runs in a frame");
-        self.stack_top = frame.stack_before;
-        frame
+    pub(super) fn pop(&mut self) {
+        if let Some(Frame { depth, stack_before, .. }) = self.list.pop() {
+            self.depth_left += depth as i32;
+            self.stack_top = stack_before;
+        }
     }
 }

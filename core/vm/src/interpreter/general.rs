@@ -29,33 +29,31 @@ impl Vm {
         self.frames.top().registers.wrapping_add(register * 4)
     }
 
-    #[inline]
-    fn registers(&self, first: Reg, count: u32) -> Arguments {
-        Arguments::from_slice(self.mem.values(self.register_address(first), count))
-    }
-
-    /// Runs the top frame's op, and lets a frame that it pushes return the quick way if it can.
-    #[inline(never)]
-    pub(super) fn run_op(&mut self) -> Res {
-        let (mut op, callers) = (self.frames.top().op(), self.frames.list.len());
-        let outcome = self.start(op);
-        if outcome == Ok(Value::PENDING)
-            && self.frames.list.len() > callers
-            && !matches!(op, Op::ForNext { .. })
-            && let Some(&mut dst) = op.dst_mut()
-        {
-            let continuations = self.frames.continuations.len();
-            let callee = self.frames.top_mut();
-            if callee.continuations as usize == continuations && callee.holder == Value::NULL {
-                callee.exit = Exit::Register(dst);
-            }
-        }
-        outcome
-    }
-
+    /// Lends `work` a copy of some registers.
     #[inline(always)]
-    fn start(&mut self, op: Op) -> Res {
-        match op {
+    fn with_registers(
+        &mut self,
+        first: Reg,
+        count: u32,
+        work: impl FnOnce(&mut Self, &[Value]) -> Res,
+    ) -> Res {
+        let address = self.register_address(first);
+        self.with_values(count as usize, |vm, place| vm.mem.item(address, place as u32), work)
+    }
+
+    /// Lets the frame that the op just pushed return straight to `dst`, unless more is to happen first.
+    #[inline(always)]
+    pub(super) fn return_to(&mut self, dst: Reg) {
+        let continuations = self.frames.continuations.len();
+        let callee = self.frames.top_mut();
+        if callee.continuations as usize == continuations {
+            callee.exit = Exit::Register(dst);
+        }
+    }
+
+    #[inline(never)]
+    pub(super) fn start(&mut self) -> Res {
+        match self.frames.top().op() {
             Op::Move { src, .. } => Ok(self.register(src)),
             Op::Const { value, .. } => Ok(value),
             Op::Swap { a, b } => {
@@ -67,7 +65,8 @@ impl Vm {
             Op::CheckBound { local } => self.register(local).present().ok_or_else(|| self.unbound_local()),
             Op::LoadCell { cell, .. } => self.cell_value(cell),
             Op::StoreCell { cell, src } => {
-                self.mem.set_field(self.register(cell), 1, self.register(src));
+                let cell = self.operand(cell, types::CELL)?;
+                self.mem.set_field(cell, 1, self.register(src));
                 Ok(Value::NONE)
             }
             Op::DeleteCell { cell } => {
@@ -144,13 +143,17 @@ impl Vm {
                 };
                 match self.begin_next(iterator) {
                     stopped @ Err(_) => self.end_at_stop_iteration(stopped),
+                    // These call a program's own functions, whose `StopIteration` ends the loop too.
+                    started if matches!(self.type_of(iterator), types::MAP | types::REVERSED | types::ENUMERATE) => {
+                        self.end_at_stop_iteration(started)
+                    }
                     started => started,
                 }
             }
 
-            Op::NewTuple { first, count, .. } => self.new_tuple(&self.registers(first, count)),
-            Op::NewList { first, count, .. } => self.new_list(&self.registers(first, count)),
-            Op::NewSet { first, count, .. } => self.new_set(&self.registers(first, count)),
+            Op::NewTuple { first, count, .. } => self.with_registers(first, count, Self::new_tuple),
+            Op::NewList { first, count, .. } => self.with_registers(first, count, Self::new_list),
+            Op::NewSet { first, count, .. } => self.with_registers(first, count, Self::new_set),
             Op::NewDict { capacity, .. } => self.new_dict(capacity as usize),
             Op::Insert { kind, into, item, value } => {
                 self.insert(kind, self.register(into), self.register(item), self.register(value))
@@ -172,18 +175,13 @@ impl Vm {
                 let function = self.new_function(code, defaults, keyword_defaults)?;
                 let first_cell = first + 2 * u32::from(has_defaults);
                 cells.map_or(Ok(function), |count| {
-                    self.new_closure(function, &self.registers(first_cell, count.into()))
+                    self.with_registers(first_cell, count.into(), |vm, cells| vm.new_closure(function, cells))
                 })
             }
-            Op::Call { callee, count, .. } => {
-                self.begin_call(self.register(callee), Args::of(&self.registers(callee + 1, count)))
-            }
+            Op::Call { callee, count, .. } => self.begin_plain_call(callee, callee + 1, count),
             Op::CallMethod { callee, count, .. } => {
                 let unbound = u32::from(self.register(callee + 1) == Value::NULL);
-                self.begin_call(
-                    self.register(callee),
-                    Args::of(&self.registers(callee + 1 + unbound, count + 1 - unbound)),
-                )
+                self.begin_plain_call(callee, callee + 1 + unbound, count + 1 - unbound)
             }
             Op::CallAny { is_method, spreads, count, callee, .. } => {
                 self.begin_any_call(is_method, spreads, count, callee)
@@ -252,7 +250,7 @@ impl Vm {
     }
 
     #[inline(always)]
-    fn next_op(&mut self) -> Res {
+    pub(super) fn next_op(&mut self) -> Res {
         self.frames.top_mut().advance(1);
         Ok(Value::PENDING)
     }
@@ -263,7 +261,15 @@ impl Vm {
     }
 
     fn cell_value(&mut self, cell: Reg) -> Res {
-        self.mem.field(self.register(cell), 1).present().ok_or_else(|| self.unbound_local())
+        let cell = self.operand(cell, types::CELL)?;
+        self.mem.field(cell, 1).present().ok_or_else(|| self.unbound_local())
+    }
+
+    /// An operand that has this type in any code but a corrupt `.mpy` file's.
+    #[inline]
+    fn operand(&mut self, register: Reg, of_type: Value) -> Res {
+        let value = self.register(register);
+        if self.is_object(value, of_type) { Ok(value) } else { Err(self.corrupt()) }
     }
 
     fn new_slice(&mut self, is_index: bool, first: Reg, count: u32) -> Res {
@@ -295,14 +301,18 @@ impl Vm {
 
     fn insert(&mut self, kind: Collection, into: Value, item: Value, value: Value) -> Res {
         match kind {
-            Collection::List => self.list_push(into, item)?,
-            Collection::Dict => table::map(into).set(self, item, value)?,
-            Collection::Set => _ = table::keys(into).insert(self, item)?,
+            Collection::List if self.is_object(into, types::LIST) => self.list_push(into, item)?,
+            Collection::Dict if self.is_dict(into) => table::map(into).set(self, item, value)?,
+            Collection::Set if self.is_object(into, types::SET) => {
+                _ = table::keys(into).insert(self, item)?
+            }
+            _ => return Err(self.corrupt()),
         }
         Ok(Value::NONE)
     }
 
     /// Takes `count` items, and then a list of all but the last `after` if there is a starred target.
+    #[inline(never)]
     fn unpack(&mut self, src: Reg, count: u32, after: Option<u32>, target: impl Fn(u32) -> Reg) -> Res {
         let (source, count) = (self.register(src), count as usize);
         let mut items = match self.items_of(source) {
@@ -329,18 +339,26 @@ impl Vm {
         Ok(Value::NONE)
     }
 
+    #[inline(never)]
+    fn begin_plain_call(&mut self, callee: Reg, first: Reg, count: u32) -> Res {
+        let callee = self.register(callee);
+        self.with_registers(first, count, |vm, positional| vm.begin_call(callee, Args::of(positional)))
+    }
+
+    #[inline(never)]
     fn begin_any_call(&mut self, is_method: bool, spreads: bool, count: ArgCount, callee: Reg) -> Res {
         let receiver = if is_method { self.register(callee + 1) } else { Value::NULL };
-        let first = callee + 1 + u32::from(is_method);
+        let (first, slots) = (callee + 1 + u32::from(is_method), count.slots() as u32);
         let callee = Attribute { value: self.register(callee), receiver };
-        let given = self.registers(first, count.slots() as u32);
-        let (positional, keywords) = given.split_at_checked(count.positional.into()).unwrap_or_default();
-        let args = Args { positional, keywords: keywords.as_chunks().0 };
-        if spreads {
-            let starred = self.register(first + count.slots() as u32).as_small().unwrap_or(0);
-            return self.begin_spread_call(callee, args, starred as u32);
-        }
-        self.begin_call_with(callee.value, callee.receivers(), args)
+        self.with_registers(first, slots, |vm, given| {
+            let (positional, keywords) = given.split_at(count.positional.into());
+            let args = Args { positional, keywords: keywords.as_chunks().0 };
+            if spreads {
+                let starred = vm.register(first + slots).as_small().unwrap_or(0);
+                return vm.begin_spread_call(callee, args, starred as u32);
+            }
+            vm.begin_call_with(callee.value, callee.receivers(), args)
+        })
     }
 
     fn end_finally(&mut self, reason: Value) -> Res {
@@ -352,7 +370,8 @@ impl Vm {
         if !frame.go_to(position as usize) {
             return Err(self.corrupt());
         }
-        let cost = cost - frame.place().cost;
+        // Never free, since corrupt code can come back to this very op.
+        let cost = (cost - frame.place().cost).max(1);
         self.charge(cost).map(|()| Value::PENDING)
     }
 

@@ -1,7 +1,7 @@
 //! The ops that look up variables and attributes, and what they cache for the next time.
 
 use crate::code::op::{Op, Reg};
-use crate::objects::table::{self, Entry, Map};
+use crate::objects::table::{self, Entry};
 use crate::protocol::Attribute;
 use crate::qstr::Qstr;
 use crate::types::{self, field, flag};
@@ -88,26 +88,20 @@ impl Vm {
         }
     }
 
-    /// The entry of an instance's own attribute. The running op will try that place first next time.
-    #[inline]
-    fn own_attribute(
-        &mut self,
-        object: Value,
-        name: Qstr,
-        with_place: impl FnOnce(u32) -> Op,
-    ) -> Option<Entry> {
-        let attributes: Map = self.is_class_instance(object).then(|| table::map(object))?;
-        let entry = attributes.find_name(self, name).filter(|_| name != q!(__class__))?;
-        self.frames.top().replace_op(with_place(attributes.place_of(self, entry)));
-        Some(entry)
-    }
-
     pub(super) fn load_attribute(&mut self, dst: Reg, object: Reg, name: Qstr) -> Res {
         let owner = self.register(object);
-        if let Some(entry) =
-            self.own_attribute(owner, name, |place| Op::LoadAttr { dst, object, name, place })
-        {
-            return Ok(entry.value(self));
+        if self.is_class_instance(owner) {
+            let attributes = table::map(owner);
+            let may_have = self.qstrs.get(name).names_attribute && name != q!(__class__);
+            if let Some(entry) = may_have.then(|| attributes.find_name(self, name)).flatten() {
+                self.frames.top().replace_op(Op::LoadAttr {
+                    dst,
+                    object,
+                    name,
+                    place: attributes.place_of(self, entry),
+                });
+                return Ok(entry.value(self));
+            }
         }
         if let Some(entry) = self.static_entry(owner, name) {
             self.cache_in_op(
@@ -121,15 +115,20 @@ impl Vm {
 
     pub(super) fn store_attribute(&mut self, object: Reg, src: Reg, name: Qstr) -> Res {
         let (owner, value) = (self.register(object), self.register(src));
-        if value != Value::NULL
-            && !self.has_flag(self.type_of(owner), flag::ACCESSORS)
-            && let Some(entry) =
-                self.own_attribute(owner, name, |place| Op::StoreAttr { object, src, name, place })
+        if value == Value::NULL
+            || !self.is_class_instance(owner)
+            || self.has_flag(self.type_of(owner), flag::ACCESSORS)
         {
-            entry.set_value(self, value);
-            return Ok(Value::NONE);
+            return self.begin_set_attribute(owner, name, value);
         }
-        self.begin_set_attribute(owner, name, value)
+        let entry = self.add_own_attribute(owner, name, value)?;
+        self.frames.top().replace_op(Op::StoreAttr {
+            object,
+            src,
+            name,
+            place: table::map(owner).place_of(self, entry),
+        });
+        Ok(Value::NONE)
     }
 
     /// Sets the receiver, and gives the function.

@@ -92,6 +92,9 @@ impl Vm {
     ) -> Option<bool> {
         match tagged(left, right) {
             Some((left, right)) => Some(orders.include(left, right)),
+            None if self.is_object(left, types::FLOAT) && self.is_object(right, types::FLOAT) => {
+                Some(orders.include(self.mem.double(left), self.mem.double(right)))
+            }
             None => self.compare_others(op, orders, left, right),
         }
     }
@@ -99,6 +102,9 @@ impl Vm {
     #[inline(never)]
     fn compare_others(&self, op: BinaryOp, orders: Orders, left: Value, right: Value) -> Option<bool> {
         if let (Some(left), Some(right)) = (self.number(left), self.number(right)) {
+            return Some(orders.include(left, right));
+        }
+        if let (Some(left), Some(right)) = (self.wide_of(left), self.wide_of(right)) {
             return Some(orders.include(left, right));
         }
         let equal =
@@ -111,6 +117,7 @@ impl Vm {
     pub(super) fn quick_binary(&self, op: BinaryOp, left: Value, right: Value) -> Option<Value> {
         match op {
             BinaryOp::Is => Some(left == right),
+            BinaryOp::In => self.quick_contains(right, left),
             _ => self.quick_compare(op, Orders::of(op, true)?, left, right),
         }
         .map(Value::from)
@@ -160,6 +167,9 @@ impl Vm {
 
     #[inline(always)]
     pub(super) fn quick_item(&self, object: Value, index: Value) -> Option<Value> {
+        if self.is_object(object, types::DICT) {
+            return self.quick_dict_item(object, index);
+        }
         let (Some(index), true) = (index.as_small(), object.is_address()) else { return None };
         match self.mem.field(object, 0) {
             types::LIST => self.wrapped(list::items(self, object), index).map(|slot| self.mem.item(slot, 0)),
@@ -175,6 +185,9 @@ impl Vm {
 
     #[inline(always)]
     pub(super) fn quick_set_item(&mut self, object: Value, index: Value, value: Value) -> Option<()> {
+        if self.is_object(object, types::DICT) {
+            return self.quick_set_dict_item(object, index, value);
+        }
         let (Some(index), true) = (index.as_small(), object.is_address()) else { return None };
         match self.mem.field(object, 0) {
             types::LIST => {
@@ -213,15 +226,25 @@ impl Vm {
     }
 
     #[inline(always)]
-    pub(super) fn quick_pair(&mut self, first: Value, second: Value) -> Option<Value> {
+    pub(crate) fn quick_pair(&mut self, first: Value, second: Value) -> Option<Value> {
         let pair = self.quick_block()?;
         self.mem.write(pair.0, [types::TUPLE, Value(2), first, second]);
         Some(pair)
     }
 
+    /// Steps the iterator in a loop's registers, and gives the item or `DONE`.
+    #[inline(always)]
+    pub(super) fn quick_next(&mut self, words: &mut [Value; 4]) -> Option<Value> {
+        match words[0] {
+            Value::NULL => self.quick_next_of(words[1]),
+            types::DICT_ITERATOR | types::SET_ITERATOR => self.quick_next_entry(words),
+            _ => self.quick_next_in_sequence(words),
+        }
+    }
+
     /// Steps the words of a list's, a tuple's or a range's iterator, and gives the item or `DONE`.
     #[inline(always)]
-    pub(super) fn quick_next(&self, words: &mut [Value; 4]) -> Option<Value> {
+    pub(crate) fn quick_next_in_sequence(&self, words: &mut [Value; 4]) -> Option<Value> {
         let items = match words[0] {
             types::LIST_ITERATOR => list::items(self, words[1]),
             types::TUPLE_ITERATOR => tuple::items(self, words[1]),

@@ -23,9 +23,15 @@ pub(super) const MEMBERS: Members = &[&[
         }
         None => Ok(Value::small(vm.modules.optimize.into())),
     }),
+    Member::function(q!(mem_total), 0..=0, |vm, _| Ok(Value::small(usage(vm).total as i32)))
+        .only_on(|board| board.hosted),
+    Member::function(q!(mem_current), 0..=0, |vm, _| Ok(Value::small(usage(vm).current as i32)))
+        .only_on(|board| board.hosted),
+    Member::function(q!(mem_peak), 0..=0, |vm, _| Ok(Value::small(usage(vm).peak as i32)))
+        .only_on(|board| board.hosted),
     Member::function(q!(mem_info), 0..=1, mem_info),
     Member::function(q!(qstr_info), 0..=1, qstr_info),
-    Member::function(q!(stack_use), 0..=0, |vm, _| Ok(Value::small(vm.frames.depth() as i32))),
+    Member::function(q!(stack_use), 0..=0, |vm, _| Ok(Value::small(vm.stack_use() as i32))),
     Member::function(q!(alloc_emergency_exception_buf), 1..=1, |vm, args| {
         let bytes = vm.to_int(args[0])?.try_into().unwrap_or(0);
         vm.modules.emergency_buffer = Span::new(vm.alloc(bytes)?, bytes);
@@ -46,7 +52,26 @@ fn change_locks(vm: &mut Vm, by: i32) -> Value {
     Value::small(vm.heap.policy().locks as i32)
 }
 
+/// The desktop port's counts of bytes, here in whole blocks. What the collector freed still counts as current.
+struct Usage {
+    total: u64,
+    current: u64,
+    peak: u64,
+}
+
+fn usage(vm: &mut Vm) -> Usage {
+    let [released, swept] = vm.heap.freed_bytes();
+    let current = vm.heap.used_bytes() as u64 + swept;
+    vm.modules.peak_bytes = vm.modules.peak_bytes.max(current);
+    Usage { total: current + released, current, peak: vm.modules.peak_bytes }
+}
+
 fn mem_info(vm: &mut Vm, args: &[Value]) -> Res {
+    let mut out = Vec::new();
+    if vm.board.hosted {
+        let Usage { total, current, peak } = usage(vm);
+        _ = writeln!(out, "mem: total={total}, current={current}, peak={peak}");
+    }
     let (total, used) = (vm.heap.total_bytes(), vm.heap.used_bytes());
     let total_blocks = total / BLOCK_BYTES as usize;
     let of_length = |length| vm.heap.allocations().filter(|blocks| blocks.len() == length).count();
@@ -55,8 +80,7 @@ fn mem_info(vm: &mut Vm, args: &[Value]) -> Res {
     let gap_ends = vm.heap.allocations().map(|blocks| blocks.start).chain([total_blocks]);
     let longest_gap = gap_starts.zip(gap_ends).map(|(start, end)| end - start).max().unwrap_or(0);
 
-    let mut out = Vec::new();
-    _ = writeln!(out, "stack: {} out of {}", vm.frames.depth(), vm.board.stack_bytes);
+    _ = writeln!(out, "stack: {} out of {}", vm.stack_use(), vm.board.stack_bytes);
     _ = writeln!(out, "GC: total: {total}, used: {used}, free: {}", total - used);
     _ = writeln!(
         out,

@@ -71,6 +71,8 @@ pub(crate) struct Modules {
     pub(crate) last_exception: Value,
     /// From `sys.atexit()`, or null.
     at_exit: Value,
+    /// The most that `micropython.mem_current()` was seen to be.
+    peak_bytes: u64,
     console: console::Console,
     random: Option<random::Yasmarang>,
     /// The address of the `Pin` objects, once one was needed.
@@ -109,6 +111,8 @@ impl Vm {
 
         let globals = self.new_rom_dict()?;
         self.store_variable(globals, q!(__name__), q!(__main__).into())?;
+        let file = self.new_str(options.script_name.as_bytes())?;
+        self.store_variable(globals, q!(__file__), file)?;
         let main = self.in_rom(|vm| vm.new_object([types::MODULE, globals]))?;
         self.modules.built.push(("__main__", main));
         self.locals = globals;
@@ -133,7 +137,7 @@ impl Vm {
         let assigned = if name == "sys" { self.modules.sys_variables } else { Value::NULL };
         let mut first = vec![[q!(__name__).into(), own_name]];
         for member in self.board.module(name).iter().flat_map(|module| module.members()) {
-            let key = self.in_rom(|vm| vm.intern(member.as_bytes()))?;
+            let key = self.intern_in_rom(member)?;
             let is_assigned =
                 assigned.present().and_then(|dict| table::map(dict).find_name(self, key)).is_some();
             if !is_assigned && !native::lists(members, self.board, key) {

@@ -63,7 +63,7 @@ fn implementation(vm: &mut Vm) -> Res {
 }
 
 fn exc_info(vm: &mut Vm, _: &[Value]) -> Res {
-    match vm.modules.last_exception.present() {
+    match vm.modules.last_exception.present().filter(|_| vm.frames.any_in_handler()) {
         Some(exception) => vm.new_tuple(&[vm.type_of(exception), exception, Value::NONE]),
         None => vm.new_tuple(&[Value::NONE; 3]),
     }

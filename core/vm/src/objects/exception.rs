@@ -187,6 +187,7 @@ impl Vm {
         let entries = match old {
             0 => self.try_alloc(bytes).or(emergency),
             _ if Some(old) == emergency => emergency.filter(|_| bytes <= EMERGENCY_ARGS),
+            _ if self.heap.size_of(old) >= Some(bytes) => Some(old),
             _ => self.try_realloc(old, bytes),
         };
         let Some(entries) = entries else { return };

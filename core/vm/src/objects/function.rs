@@ -4,7 +4,7 @@ use std::io::Write;
 
 use ferrule_compiler::bytecode::BinaryOp;
 
-use crate::code::CodeId;
+use crate::code::{CodeId, Signature};
 use crate::native::Args;
 use crate::protocol::{Arguments, Attribute, Style, Unary};
 use crate::qstr::Qstr;
@@ -95,8 +95,14 @@ pub(crate) fn closure_cells(vm: &Vm, closure: Value) -> &[Value] {
 }
 
 fn call_closure(vm: &mut Vm, closure: Value, args: Args<'_>) -> Res {
-    let cells = Arguments::from_slice(closure_cells(vm, closure));
-    vm.nested(|vm| vm.begin_call_with(vm.mem.field(closure, 1), &cells, args))
+    let (function, cells) = (vm.mem.field(closure, 1), closure_cells(vm, closure).len());
+    let argument = |vm: &Vm, place: usize| match place.checked_sub(cells) {
+        Some(place) => args.positional[place],
+        None => vm.mem.item(closure.0, 3 + place as u32),
+    };
+    vm.with_values(cells + args.positional.len(), argument, |vm, positional| {
+        vm.nested(|vm| vm.begin_call(function, Args { positional, ..args }))
+    })
 }
 
 fn print_closure(vm: &mut Vm, out: &mut Vec<u8>, closure: Value, _: Style) -> Res<()> {
@@ -159,6 +165,13 @@ impl Vm {
             Arguments::from_slice(&[of_type, code.context, Value::small(id.0 as i32), Value::NULL]);
         if let Some(defaults) = self.items_of(defaults) {
             words.extend_from_slice(defaults.values(self));
+        }
+        // A call reads as many defaults as the signature says, which corrupt code need not give.
+        let Signature { defaults: count, flags, .. } = code.signature;
+        if words.len() != (DEFAULTS + count) as usize
+            || flags.default_keywords != self.is_dict(keyword_defaults)
+        {
+            return Err(self.corrupt());
         }
         words.extend(keyword_defaults.present());
         self.new_object_from(&words)

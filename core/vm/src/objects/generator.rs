@@ -92,11 +92,7 @@ impl Vm {
         if position == FRESH && sent != Value::NONE {
             return Err(self.type_error("can't send non-None value to a just-started generator"));
         }
-        self.enter_generator(
-            generator,
-            position.as_small().map(|op| op as usize),
-            (thrown == Value::NULL).then_some(sent),
-        )?;
+        self.enter_generator(generator, (thrown == Value::NULL).then_some(sent))?;
         self.thrown = thrown;
         Ok(Value::PENDING)
     }

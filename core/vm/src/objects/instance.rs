@@ -198,6 +198,11 @@ impl Vm {
                 }
             } else if let found @ Some(_) = self.nested(|vm| vm.find_attribute(part, name))? {
                 return Ok(found);
+            } else if built_in == types::NAMED_TUPLE
+                // A named tuple has no methods, but its subclasses find those of `tuple`.
+                && let found @ Some(_) = self.built_in_attribute(types::TUPLE, name, part, class)?
+            {
+                return Ok(found);
             }
         }
         Ok(lookup.entry.map(|entry| self.bind(entry.value(self), instance, class)))
@@ -252,10 +257,21 @@ impl Vm {
         if value == Value::NULL {
             return Ok(table::map(instance).remove(self, name.into())?.is_some());
         }
+        self.add_own_attribute(instance, name, value).map(|_| true)
+    }
+
+    #[inline]
+    pub(crate) fn add_own_attribute(
+        &mut self,
+        instance: Value,
+        name: Qstr,
+        value: Value,
+    ) -> Res<table::Entry> {
         if self.qstrs.note_attribute(name) {
             self.forget_lookups();
         }
-        table::map(instance).set(self, name.into(), value)?;
-        Ok(true)
+        let entry = table::map(instance).insert(self, name.into())?;
+        entry.set_value(self, value);
+        Ok(entry)
     }
 }

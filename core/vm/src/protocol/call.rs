@@ -34,14 +34,33 @@ impl Vm {
         }
     }
 
+    /// Lends `work` the `count` values that `value` gives. Copying word by word is quickest here, since
+    /// a wide read of words that were just written one at a time stalls.
+    #[inline(always)]
+    pub(crate) fn with_values(
+        &mut self,
+        count: usize,
+        value: impl Fn(&Self, usize) -> Value,
+        work: impl FnOnce(&mut Self, &[Value]) -> Res,
+    ) -> Res {
+        let (mut few, mut many) = ([Value::NULL; 12], Vec::new());
+        let values = few.get_mut(..count).unwrap_or_else(|| {
+            many.resize(count, Value::NULL);
+            &mut many
+        });
+        values.iter_mut().enumerate().for_each(|(place, slot)| *slot = value(self, place));
+        work(self, values)
+    }
+
     /// Calls with `first` before the other arguments.
     #[inline]
     pub(crate) fn begin_call_with(&mut self, callee: Value, first: &[Value], args: Args<'_>) -> Res {
-        let mut positional = Arguments::new();
-        for &value in first.iter().chain(args.positional) {
-            positional.push(value);
-        }
-        self.begin_call(callee, Args { positional: &positional, ..args })
+        let argument = |_: &Self, place: usize| {
+            *first.get(place).unwrap_or_else(|| &args.positional[place - first.len()])
+        };
+        self.with_values(first.len() + args.positional.len(), argument, |vm, positional| {
+            vm.begin_call(callee, Args { positional, ..args })
+        })
     }
 
     #[inline]

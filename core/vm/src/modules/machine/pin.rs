@@ -86,7 +86,7 @@ fn object(vm: &mut Vm, gpio: u8) -> Res {
 }
 
 fn name_pins(vm: &mut Vm, owner: Value, names: impl Iterator<Item = (String, u8)>) -> Res {
-    let entries = names.map(|(name, gpio)| Ok([vm.intern(name.as_bytes())?.into(), object(vm, gpio)?]));
+    let entries = names.map(|(name, gpio)| Ok([vm.intern_in_rom(&name)?.into(), object(vm, gpio)?]));
     let entries = entries.collect::<Res<Vec<_>>>()?;
     let members = table::new_fixed(vm, &entries)?;
     vm.mem.set_field(owner, types::field::MEMBERS, members);

@@ -10,7 +10,7 @@ use ferrule_numbers::{ArithmeticError, floor_div, floor_mod};
 use num_bigint::BigInt;
 use num_traits::Zero;
 
-use super::big::{DIGIT_BITS, HEADER_BYTES, Shape, digit_bytes, to_small};
+use super::big::{DIGIT_BITS, DIGITS_PER_LIMB, STEP, Shape, digit_bytes, to_small};
 use super::{power, unbool};
 use crate::heap::BLOCK_BYTES;
 use crate::objects::{complex, float};
@@ -99,7 +99,7 @@ fn room_for(op: BinaryOp, left: Shape, right: Shape, shift: u32) -> usize {
 
 /// Whether the board, on two small ints, gives up and starts again with the left one as a big int.
 #[inline(always)]
-fn restarts(op: BinaryOp, right: i128, result: Option<i128>) -> bool {
+fn restarts(op: BinaryOp, right: i32, result: Option<i128>) -> bool {
     match op {
         BinaryOp::Multiply => result.is_none_or(|product| i32::try_from(product).is_err()),
         BinaryOp::Lshift => right >= 32 || result.and_then(to_small).is_none(),
@@ -133,7 +133,7 @@ fn calculate(vm: &mut Vm, op: BinaryOp, left: Value, right: Value) -> Res {
     let (a, b) = (vm.wide_of(left), vm.wide_of(right));
     let wide = a.zip(b).and_then(|(a, b)| on_wide(op, a, b));
     if let (Some(a), Some(b)) = (left.as_small(), right.as_small()) {
-        if restarts(op, b.into(), wide) {
+        if restarts(op, b, wide) {
             vm.reserve_big(0)?;
         } else {
             // Only a shift to the right by more than a word has no result so far.
@@ -145,14 +145,14 @@ fn calculate(vm: &mut Vm, op: BinaryOp, left: Value, right: Value) -> Res {
     let result = vm.reserve_big(room_for(op, shapes.0, shapes.1, shift))?;
     if matches!(op, BinaryOp::FloorDivide | BinaryOp::Modulo) {
         // The board works out both halves of `divmod`, so it needs room for both.
-        let other_half = vm.reserve_big(shapes.0.len + 1)?;
-        vm.free_big(other_half);
+        let other_half = vm.alloc(digit_bytes(shapes.0.len + 1))?;
+        vm.free(other_half);
     }
     if let Some(wide) = wide {
         return Ok(vm.fill_wide(result, wide));
     }
-    vm.charge_limbs(shapes.0.len.max(shapes.1.len) as u64 / 4)?;
-    if let Some(result) = on_limbs(vm, op, result, left, right) {
+    vm.charge_limbs((shapes.0.len.max(shapes.1.len) / DIGITS_PER_LIMB) as u64)?;
+    if let Some(result) = on_limbs(vm, op, result, left, right)? {
         return Ok(result);
     }
     let (a, b) = (vm.load_big(left), vm.load_big(right));
@@ -160,13 +160,14 @@ fn calculate(vm: &mut Vm, op: BinaryOp, left: Value, right: Value) -> Res {
     Ok(vm.fill_big(result, &value))
 }
 
-/// The operations that take one pass over the limbs.
-fn on_limbs(vm: &mut Vm, op: BinaryOp, result: Value, left: Value, right: Value) -> Option<Value> {
+/// Sums, products with a word, and divisions that take no more than one step.
+fn on_limbs(vm: &mut Vm, op: BinaryOp, result: Value, left: Value, right: Value) -> Res<Option<Value>> {
     let word = |int| u64::try_from(vm.wide_of(int)?.unsigned_abs()).ok();
-    let (left_negative, right_negative) = (vm.shape(left).negative, vm.shape(right).negative);
+    let shapes = [left, right].map(|int| vm.shape(int));
+    let [left_negative, right_negative] = shapes.map(|shape| shape.negative);
     let signs_differ = left_negative != right_negative;
     let [first, second] = &mut [Limb::default(); 2];
-    Some(match op {
+    Ok(Some(match op {
         BinaryOp::Add | BinaryOp::Subtract => vm.fill_from_limbs(result, |vm, out| {
             let mut terms = [
                 (vm.limbs(left, first), left_negative),
@@ -179,26 +180,33 @@ fn on_limbs(vm: &mut Vm, op: BinaryOp, result: Value, left: Value, right: Value)
             combine(out, terms[0].0, terms[1].0);
             terms[0].1
         }),
-        BinaryOp::Multiply => {
-            let (long, factor) =
-                word(right).map(|factor| (left, factor)).or_else(|| Some((right, word(left)?)))?;
+        BinaryOp::Multiply
+            if let Some((long, factor)) =
+                Some(left).zip(word(right)).or_else(|| Some(right).zip(word(left))) =>
+        {
             vm.fill_from_limbs(result, |vm, out| {
                 limbs::multiply_by_word(out, vm.limbs(long, first), factor);
                 signs_differ
             })
         }
-        BinaryOp::FloorDivide | BinaryOp::Modulo if !signs_differ => {
-            let divisor = NonZeroU64::new(word(right)?)?;
+        BinaryOp::FloorDivide | BinaryOp::Modulo
+            if let [long, short] = shapes.map(|shape| shape.len.div_ceil(DIGITS_PER_LIMB) as u64)
+                && let work @ ..=STEP = long.saturating_sub(short) * short
+                && !signs_differ =>
+        {
+            vm.charge_limbs(work)?;
             vm.fill_from_limbs(result, |vm, out| {
-                let rest = limbs::divide_by_word(out, vm.limbs(left, first), divisor);
-                if op == BinaryOp::Modulo {
-                    [rest.to_le_bytes()][..].clone_into(out);
+                let divisor = vm.limbs(right, second);
+                match limbs::divide(out, vm.limbs(left, first), divisor) {
+                    Some(()) if op == BinaryOp::Modulo => out.truncate(divisor.len()),
+                    Some(()) => _ = out.drain(..divisor.len()),
+                    None => out.clear(),
                 }
                 op == BinaryOp::Modulo && right_negative
             })
         }
-        _ => return None,
-    })
+        _ => return Ok(None),
+    }))
 }
 
 fn on_big(vm: &mut Vm, op: BinaryOp, a: BigInt, b: BigInt, shift: u32) -> Res<BigInt> {
@@ -219,26 +227,35 @@ impl Vm {
     /// For the interpreter: arithmetic on ints of up to 127 bits, if it cannot raise and needs no collection.
     #[inline(never)]
     pub(crate) fn quick_wide_arithmetic(&mut self, op: BinaryOp, left: Value, right: Value) -> Option<Value> {
-        // A copy for each operator that hashes and checksums are made of.
-        match op {
-            BinaryOp::And => self.wide_arithmetic(BinaryOp::And, left, right),
-            BinaryOp::Xor => self.wide_arithmetic(BinaryOp::Xor, left, right),
-            BinaryOp::Lshift => self.wide_arithmetic(BinaryOp::Lshift, left, right),
-            BinaryOp::Rshift => self.wide_arithmetic(BinaryOp::Rshift, left, right),
-            _ => self.wide_arithmetic(op, left, right),
+        // What hashes and checksums are made of.
+        let unsigned = self.unsigned_of(left).zip(self.unsigned_of(right)).and_then(|(a, b)| match op {
+            BinaryOp::And => Some(a & b),
+            BinaryOp::Or => Some(a | b),
+            BinaryOp::Xor => Some(a ^ b),
+            BinaryOp::Add => a.checked_add(b),
+            BinaryOp::Lshift => (b < a.leading_zeros().into()).then(|| a << b),
+            BinaryOp::Rshift => (b < u64::BITS.into()).then(|| a >> b),
+            _ => None,
+        });
+        match unsigned {
+            Some(result) => self.quick_result(op, left, right, result.into()),
+            None => self.quick_signed_arithmetic(op, left, right),
         }
     }
 
-    #[inline(always)]
-    fn wide_arithmetic(&mut self, op: BinaryOp, left: Value, right: Value) -> Option<Value> {
-        const { assert!(HEADER_BYTES == BLOCK_BYTES as usize) };
+    #[inline(never)]
+    fn quick_signed_arithmetic(&mut self, op: BinaryOp, left: Value, right: Value) -> Option<Value> {
         let (a, b) = (self.wide_of(left)?, self.wide_of(right)?);
         let wide = on_wide(op, a, b)?;
-        if digit_bytes(room_for(op, self.shape(left), self.shape(right), b as u32)) > BLOCK_BYTES as usize {
-            return None;
-        }
-        if left.is_small() && right.is_small() {
-            if restarts(op, b, Some(wide)) {
+        let bytes = digit_bytes(room_for(op, self.shape(left), self.shape(right), b as u32));
+        if bytes > BLOCK_BYTES as usize { None } else { self.quick_result(op, left, right, wide) }
+    }
+
+    /// The room that the board sets aside for its digits must be one block.
+    #[inline(always)]
+    fn quick_result(&mut self, op: BinaryOp, left: Value, right: Value, wide: i128) -> Option<Value> {
+        if let (true, Some(right)) = (left.is_small(), right.as_small()) {
+            if restarts(op, right, Some(wide)) {
                 _ = (self.quick_block()?, self.quick_block()?);
             } else if let Some(small) = to_small(wide) {
                 return Some(small);
@@ -262,7 +279,7 @@ impl Vm {
     fn fill_from_limbs(&mut self, int: Value, compute: impl FnOnce(&Self, &mut Vec<Limb>) -> bool) -> Value {
         let mut magnitude = std::mem::take(&mut self.spare_limbs);
         let negative = compute(self, &mut magnitude);
-        let int = self.fill(int, negative, magnitude.as_flattened());
+        let int = self.fill(int, negative, &magnitude);
         self.spare_limbs = magnitude;
         int
     }

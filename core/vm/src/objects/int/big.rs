@@ -14,12 +14,11 @@ const NEGATIVE: u8 = 1;
 const LEN: u8 = 2;
 const DIGITS: u8 = 3;
 
-pub(super) const HEADER_BYTES: usize = 16;
 pub(super) const DIGIT_BITS: u32 = 16;
-const DIGITS_PER_LIMB: usize = 4;
+pub(super) const DIGITS_PER_LIMB: usize = 4;
 
 /// Products of limbs between two looks for Ctrl-C: some milliseconds' worth.
-const STEP: u64 = 1 << 22;
+pub(super) const STEP: u64 = 1 << 22;
 /// What the board takes for the digits of one limb, or of one product of two.
 const LIMB_COST: u64 = 25;
 
@@ -75,6 +74,18 @@ impl Vm {
         Some(if self.mem.word(value, NEGATIVE) != 0 { -magnitude } else { magnitude })
     }
 
+    #[inline(always)]
+    pub(super) fn unsigned_of(&self, value: Value) -> Option<u64> {
+        if let Some(small) = value.as_small() {
+            return small.try_into().ok();
+        }
+        let fits = self.is_object(value, types::INT)
+            && self.mem.word(value, NEGATIVE) == 0
+            && self.mem.word(value, LEN) <= DIGITS_PER_LIMB as u32;
+        let digits = self.mem.field(value, DIGITS);
+        fits.then(|| u64::from(self.mem.word(digits, 0)) | u64::from(self.mem.word(digits, 1)) << 32)
+    }
+
     /// The magnitude of an int. That of a small one is put in `spare`.
     #[inline]
     pub(super) fn limbs<'a>(&'a self, int: Value, spare: &'a mut Limb) -> &'a [Limb] {
@@ -116,12 +127,6 @@ impl Vm {
         Ok(int)
     }
 
-    /// Gives back the room for digits of a result that nobody wanted, and the object too.
-    pub(super) fn free_big(&mut self, int: Value) {
-        self.free(self.mem.word(int, DIGITS));
-        self.free(int.0);
-    }
-
     /// Makes a big int of two allocations, which need not be cleared.
     #[inline(always)]
     pub(super) fn assemble_wide(&mut self, int: Value, digits: u32, wide: i128) -> Value {
@@ -140,18 +145,24 @@ impl Vm {
         self.assemble_wide(int, self.mem.word(int, DIGITS), wide)
     }
 
-    /// As [`Vm::fill_wide`], from a little-endian magnitude.
-    pub(super) fn fill(&mut self, int: Value, negative: bool, magnitude: &[u8]) -> Value {
-        let len = magnitude.iter().rposition(|&byte| byte != 0).map_or(0, |top| top + 1);
-        self.mem.write_bytes(self.mem.word(int, DIGITS), &magnitude[..len]);
+    /// As [`Vm::fill_wide`], from a magnitude that may have zero limbs on top.
+    pub(super) fn fill(&mut self, int: Value, negative: bool, magnitude: &[Limb]) -> Value {
+        let Some(top) = magnitude.iter().rposition(|&limb| limb != Limb::default()) else {
+            return Value::small(0);
+        };
+        let top_word = i128::from(u64::from_le_bytes(magnitude[top]));
+        if top == 0 {
+            return self.fill_wide(int, if negative { -top_word } else { top_word });
+        }
+        self.mem.write_bytes(self.mem.word(int, DIGITS), magnitude[..=top].as_flattened());
         self.mem.set_word(int, NEGATIVE, negative.into());
-        self.mem.set_word(int, LEN, len.div_ceil(2) as u32);
-        self.wide_of(int).and_then(to_small).unwrap_or(int)
+        self.mem.set_word(int, LEN, (top * DIGITS_PER_LIMB + Shape::of(top_word).len) as u32);
+        int
     }
 
     pub(super) fn fill_big(&mut self, int: Value, value: &BigInt) -> Value {
         let limbs: Vec<Limb> = value.iter_u64_digits().map(u64::to_le_bytes).collect();
-        self.fill(int, value.sign() == Sign::Minus, limbs.as_flattened())
+        self.fill(int, value.sign() == Sign::Minus, &limbs)
     }
 
     /// An int with room for at least `digits`.
@@ -174,7 +185,7 @@ impl Vm {
     }
 
     /// Long arithmetic that takes the board's time and stops at Ctrl-C.
-    pub(super) fn paced(&mut self) -> Paced<impl FnMut(u64) -> Res<()>> {
+    pub(crate) fn paced(&mut self) -> Paced<impl FnMut(u64) -> Res<()>> {
         Paced { step: STEP, pace: |work| self.charge_limbs(work) }
     }
 }

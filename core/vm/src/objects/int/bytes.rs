@@ -28,7 +28,8 @@ fn from_bytes(vm: &mut Vm, args: &[Value]) -> Res {
         return Ok(Value::small(small));
     }
     let int = vm.reserve_big(magnitude.len().div_ceil(2))?;
-    Ok(vm.fill(int, false, &magnitude))
+    magnitude.resize(magnitude.len().next_multiple_of(size_of::<Limb>()), 0);
+    Ok(vm.fill(int, false, magnitude.as_chunks().0))
 }
 
 fn to_bytes(vm: &mut Vm, args: Args<'_>) -> Res {
@@ -51,7 +52,9 @@ fn to_bytes(vm: &mut Vm, args: Args<'_>) -> Res {
         });
     }
     let (kept, cut) = bytes.split_at_mut(length);
-    let sign_shows = !signed || kept.last().is_some_and(|&top| top >= 0x80) == negative;
+    // The board misses a lost sign if it cuts the digits of a big int.
+    let unchecked = !signed || !this.is_small() && vm.shape(this).len * 2 > length;
+    let sign_shows = unchecked || kept.last().is_some_and(|&top| top >= 0x80) == negative;
     if !sign_shows || cut.iter().any(|&byte| byte != if negative { 0xff } else { 0 }) {
         return Err(vm.error(types::OVERFLOW_ERROR, format!("value would overflow a {length} byte buffer")));
     }
