@@ -85,6 +85,12 @@ fn refuses_deep_nesting() {
 }
 
 #[test]
+fn refuses_a_number_that_would_take_long_to_read() {
+    let file = [b"M\x06\x00\x1f\x00\x01\x07\x84\x80\x80\x00".as_slice(), &vec![b'7'; 1 << 23]].concat();
+    assert_eq!(on_pico(&file), Err(ReadError::LongNumber));
+}
+
+#[test]
 fn refuses_operands_that_lead_nowhere() {
     let with_code = |code: &[u8]| {
         let root = RawCode { bytecode: [b"\x08\x02\x00", code, b"\x63"].concat(), ..RawCode::default() };

@@ -14,6 +14,8 @@ pub const INCOMPATIBLE: &str = "incompatible .mpy file";
 const NATIVE_VERSION: u8 = 3;
 /// In the header's third byte: flags for the processor follow.
 const HAS_ARCH_FLAGS: u8 = 0x40;
+/// Reading an integer takes more than linear time.
+const MAX_DIGITS: u32 = 500_000;
 
 /// Why a file cannot be loaded, in our words.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -34,6 +36,8 @@ pub enum ReadError {
     TooLarge,
     #[error("its functions or constants nest deeper than the limit of {MAX_NESTING} levels")]
     TooDeep,
+    #[error("a number in it is longer than the limit of {MAX_DIGITS} digits")]
+    LongNumber,
     #[error("it is cut off")]
     CutOff,
     #[error("it is corrupt: {0}")]
@@ -177,6 +181,9 @@ impl<'a> File<'a> {
 
     fn number<T>(&mut self, parse: impl FnOnce(&[u8]) -> Option<T>) -> Result<T> {
         let length = self.reader.uint()?;
+        if length > MAX_DIGITS {
+            return Err(ReadError::LongNumber);
+        }
         parse(self.reader.take(length as usize)?).ok_or(ReadError::Corrupt("a number cannot be read"))
     }
 
