@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 pub use annotate_snippets::Level;
-use annotate_snippets::{AnnotationKind, Group, Origin, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Group, Renderer, Snippet};
 use ropey::Rope;
 
 use crate::position::{self, Unit};
@@ -33,15 +33,14 @@ impl Excerpt<'_> {
         if let Some(code) = self.code {
             title = title.id(code);
         }
+        let origin = |column: usize| format!("{}:{}:{}", self.path, place.line + 1, column + 1);
+        let column_in_window = shown[..marked.start].chars().count();
+        let snippet = Snippet::source(&shown).path(self.path).line_start(place.line + 1);
         let report = title
-            .element(Origin::path(self.path).line(place.line + 1).char_column(place.column + 1))
-            .element(
-                Snippet::source(&shown)
-                    .line_start(place.line + 1)
-                    .annotation(AnnotationKind::Primary.span(marked)),
-            )
+            .element(snippet.annotation(AnnotationKind::Primary.span(marked)))
             .elements(self.footers.iter().map(|(level, text)| level.clone().message(text)));
-        renderer().render(&[report])
+        // The library can count columns only within the text that it was given.
+        renderer().render(&[report]).replacen(&origin(column_in_window), &origin(place.column), 1)
     }
 
     /// The line, or a window on it, and the range within that.

@@ -14,13 +14,10 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use clap::Parser;
+use ferrule_compiler::STACK_BYTES;
 
 use crate::cli::{Cli, Command};
 use crate::config::ConfigError;
-
-/// Stack for a thread that parses or compiles: ample for 200 levels of nesting, in debug builds too.
-/// Only the pages that are touched cost memory.
-const STACK_BYTES: usize = 64 << 20;
 
 /// The exit status of a command that could not do its job.
 const COULD_NOT_RUN: u8 = 2;

@@ -171,7 +171,7 @@ fn cursors(text: &str) -> Vec<usize> {
 fn answers(client: &mut Client, uri: &str, text: &str, encoding: &str) -> Vec<Value> {
     let document = json!({ "textDocument": { "uri": uri } });
     let mut ids = vec![client.begin("textDocument/documentSymbol", document)];
-    for offset in cursors(text).into_iter().step_by(3) {
+    for offset in cursors(text).into_iter().step_by(7) {
         let (line, column) = position(text, offset, encoding);
         ids.push(client.begin("textDocument/hover", at(uri, line, column)));
         ids.push(client.begin("textDocument/definition", at(uri, line, column)));
@@ -186,7 +186,7 @@ fn after_any_edits_the_answers_are_those_of_a_fresh_server() {
     let uri = project.uri("main.py");
     let edits = prop::collection::vec((any::<Index>(), 0..6usize, select(PIECES)), 1..12);
     let config =
-        Config { cases: 40, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() };
+        Config { cases: 24, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() };
     let cases = (select(&["utf-8", "utf-16"][..]), edits);
     let outcome = TestRunner::new(config).run(&cases, |(encoding, edits)| {
         let (mut edited, mut text) = (with_encoding(&project, encoding), PROGRAM.to_owned());

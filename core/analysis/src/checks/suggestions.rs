@@ -12,21 +12,11 @@ const COMMON_MODULES: &[&str] =
     &["machine", "time", "micropython", "rp2", "neopixel", "framebuf", "collections", "random", "math"];
 
 /// CPython's subclasses of `OSError`.
+#[rustfmt::skip]
 const OS_ERRORS: &[&str] = &[
-    "BlockingIOError",
-    "BrokenPipeError",
-    "ConnectionAbortedError",
-    "ConnectionError",
-    "ConnectionRefusedError",
-    "ConnectionResetError",
-    "FileExistsError",
-    "FileNotFoundError",
-    "IOError",
-    "InterruptedError",
-    "IsADirectoryError",
-    "NotADirectoryError",
-    "PermissionError",
-    "TimeoutError",
+    "BlockingIOError", "BrokenPipeError", "ConnectionAbortedError", "ConnectionError",
+    "ConnectionRefusedError", "ConnectionResetError", "FileExistsError", "FileNotFoundError", "IOError",
+    "InterruptedError", "IsADirectoryError", "NotADirectoryError", "PermissionError", "TimeoutError",
 ];
 
 /// Comparing two names takes the product of their lengths.

@@ -91,13 +91,13 @@ fn known_everywhere(code: &Code<'_>) -> Vec<bool> {
     known
 }
 
-/// Whether the board itself provides the name at this place.
+/// Whether what runs the code provides the name at this place.
 fn is_implicit(code: &Code<'_>, occurrence: &Occurrence) -> bool {
     match code.tree.text(occurrence.name) {
         "__name__" | "__file__" => true,
         "__path__" => code.file_name() == Some("__init__.py"),
         "__module__" | "__qualname__" => matches!(code.scopes[occurrence.scope].kind, ScopeKind::Class(_)),
-        _ => dialects::is_viper_cast(code, occurrence),
+        name => dialects::is_viper_cast(code, occurrence) || dialects::is_manifest_word(code, name),
     }
 }
 

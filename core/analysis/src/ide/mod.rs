@@ -41,7 +41,8 @@ pub fn definition(code: Code<'_>, offset: TextSize) -> Option<Location> {
 
 /// A function's parameters and result, as written.
 fn signature(code: &Code<'_>, function: &Function) -> String {
-    let params: Vec<_> = code.tree[function.params].iter().map(|param| code.excerpt(param.range)).collect();
+    let written = code.tree[function.params].iter().filter(|param| !param.range.is_empty());
+    let params: Vec<_> = written.map(|param| code.excerpt(param.range)).collect();
     let returns = function.returns.map(|it| format!(" -> {}", code.excerpt(code.tree[it].range)));
     format!("({}){}", params.join(", "), returns.unwrap_or_default())
 }

@@ -130,6 +130,12 @@ fn viper_and_assembler_have_their_own_words() {
 }
 
 #[test]
+fn a_manifest_has_its_own_words() {
+    check("#- manifest.py\nmetadata(version='1')\nmodul('x.py')  # error: not defined");
+    check("metadata(version='1')  # error: not defined");
+}
+
+#[test]
 fn a_pio_program_sees_only_its_words_and_constants() {
     check(
         "
