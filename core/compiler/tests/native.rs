@@ -121,6 +121,14 @@ fn what_native_code_lacks_has_no_line_on_the_board() {
 }
 
 #[test]
+fn a_type_leaks_from_viper_into_later_native_code() {
+    let native = with_body("@micropython.native\ndef g():\n", "raise (yield)");
+    let source = with_body(VIPER, "i and i") + &native;
+    assert_eq!(on_board("armv6m", &source), Some((5, "ViperTypeError: must raise an object".to_owned())));
+    assert_eq!(on_board("armv6m", &native), None);
+}
+
+#[test]
 fn a_board_names_the_missing_operator() {
     let rows = [("i ** 2", "**", 2, "binary op __pow__ not implemented")];
     assert_errors("armv6m", VIPER, "ViperTypeError", &rows);
@@ -181,6 +189,7 @@ fn code_that_the_board_compiles_wrongly_is_refused_without_its_words() {
         ("armv6m", VIPER, "i.bit_length()", "i"),
         ("armv6m", VIPER, "int.from_bytes(o)", "int"),
         ("armv6m", VIPER, "del o[1]", "1"),
+        ("armv6m", VIPER, "return int([o for x in y])", "o"),
         ("armv6m", THUMB, "align(0)", "0"),
         ("armv6m", THUMB, "data(1000000000, 1)", "1000000000"),
         ("xtensa", XTENSA, "label(top)\nbeqz(a2, end)\nj(top)\nlabel(end)", "end"),
@@ -301,6 +310,7 @@ fn rv32_errors() {
             ("lw(a0, a1)", "a1", 3, "opcode 'lw' argument 2: expecting offset"),
             ("lw(a0, -2049(a1))", "2049", 3, "opcode 'lw' argument 2: out of range"),
             ("lw(a0, 4(q))", "q", 3, "opcode 'lw' argument 3: expecting register"),
+            ("data(300, 0)\nc_beqz(a0, a)\nlabel(a)", "a", 4, "opcode 'c_beqz' argument 2: out of range"),
             ("c_j(a)", "a", 3, "opcode 'c_j' argument 1: undefined label 'a'"),
             (
                 "label(a)\nli(a0, 0x12345678)\ndata(250, 0)\nc_beqz(a0, a)",

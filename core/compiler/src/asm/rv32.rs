@@ -147,24 +147,30 @@ impl Checker<'_, '_> {
                     self.pass.fail(operand.range, self.text("expecting offset"), message);
                 }
             },
-            Label(reach) => {
-                let start = self.text("");
-                let target = self.pass.target(operand, |name| match name {
-                    Some(name) => format!("{start}undefined label '{name}'"),
-                    None => format!("{start}expecting label"),
-                });
-                if let Some(target) = target.filter(|target| target.is_defined) {
-                    self.pass.require_reach(
-                        target,
-                        0,
-                        reach,
-                        self.pass.syntax_error(self.text("out of range")),
-                    );
-                    return true;
-                }
-            }
+            Label(reach) => return self.label(operand, reach),
         }
         false
+    }
+
+    fn label(&mut self, operand: Operand<'_>, reach: Span) -> bool {
+        let (start, out_of_range) = (self.text(""), self.text("out of range"));
+        let target = self.pass.target(operand, |name| match name {
+            Some(name) => format!("{start}undefined label '{name}'"),
+            None => format!("{start}expecting label"),
+        });
+        let Some(target) = target else { return false };
+        // While it sizes the code, the board takes a label ahead to be at the start of the function.
+        let offset = self.pass.bytes.len() as i32;
+        if !target.is_behind && !reach.contains(-offset) {
+            let message = format!(
+                "this is at byte {offset}, and MicroPython lets `{}` go forwards only from an even byte up to {}",
+                self.name, -reach.min
+            );
+            self.pass.fail(operand.range, out_of_range, message);
+        } else if target.is_defined {
+            self.pass.require_reach(target, 0, reach, self.pass.syntax_error(out_of_range));
+        }
+        true
     }
 
     fn integer(&mut self, operand: Operand<'_>, negative: bool, span: Span) -> bool {

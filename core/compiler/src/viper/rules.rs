@@ -215,9 +215,10 @@ impl Typer<'_> {
                 format!("viper does not know the type of `{name}` here: assign to it on an earlier line")
             }
         };
+        let range = self.names[index as usize].1.filter(|_| self.name.is_none()).unwrap_or(self.here());
         match ty {
-            Some(_) => self.miscompiled(self.here(), message),
-            None => self.fail(self.here(), format!("local '{name}' used before type known"), message),
+            Some(_) => self.miscompiled(range, message),
+            None => self.fail(range, format!("local '{name}' used before type known"), message),
         }
         if !self.as_board {
             self.types.locals[index as usize].ty = Some(Type::Unknown);
@@ -349,6 +350,9 @@ impl Typer<'_> {
             result = self.integer_operation(op.plain(), left, right);
         } else if (left.ty, right.ty) != (Type::Object, Type::Object) {
             self.mismatch(op, left, right);
+            if self.as_board {
+                return self.stack.push(left);
+            }
         }
         self.push_result(result, left, right);
     }
@@ -447,9 +451,13 @@ impl Typer<'_> {
             I::RaiseLast => "native and viper code has no bare `raise`: name the exception",
             I::RaiseFrom => "native and viper code has no `raise … from`: leave out the `from`",
             _ => {
-                let Slot { ty, range, .. } = self.pop();
+                let Slot { ty, range, .. } = self.stack.pop();
+                self.spoiled = ty == Type::Unknown;
                 if ty != Type::Object {
-                    let message = format!("only an exception can be raised, and this is {}", described(ty));
+                    let message = match self.viper {
+                        true => format!("only an exception can be raised, and this is {}", described(ty)),
+                        false => LEAKED_TYPE.to_owned(),
+                    };
                     self.fail(range, "must raise an object", message);
                 }
                 return;

@@ -1,7 +1,7 @@
 //! The annotations of a viper function, which the board reads in the scope pass.
 
-use ferrule_syntax::ast::{ExprId, Function};
-use ferrule_syntax::{DeviceError, Symbol, Tree};
+use ferrule_syntax::ast::{ExprId, Function, Ident};
+use ferrule_syntax::{DeviceError, Tree};
 
 use super::Type;
 use crate::CompileError;
@@ -11,7 +11,7 @@ const CHOICES: &str = "`int`, `uint`, `bool`, `object`, `ptr`, `ptr8`, `ptr16` o
 
 #[derive(Default)]
 pub(crate) struct Signature {
-    pub(super) params: Vec<(Symbol, Type)>,
+    pub(super) params: Vec<(Ident, Type)>,
     pub(super) returns: Type,
     pub(crate) errors: Vec<CompileError>,
 }
@@ -38,7 +38,7 @@ impl Signature {
         };
         let params = tree[function.params]
             .iter()
-            .filter_map(|param| Some((param.name?.name, type_of(param.annotation))))
+            .filter_map(|param| Some((param.name?, type_of(param.annotation))))
             .collect();
         let returns = type_of(function.returns);
         // On the board each unknown name replaces the text of the error before it, and keeps its line.

@@ -126,8 +126,9 @@ impl<'a> Typer<'a> {
                 names[name.slot as usize].0 = name.kind;
             }
         }
-        for &(symbol, ty) in &signature.params {
-            if let Some(name) = unit.scopes.name(id, symbol) {
+        for &(param, ty) in &signature.params {
+            if let Some(name) = unit.scopes.name(id, param.name) {
+                names[name.slot as usize].1 = Some(param.range);
                 locals[name.slot as usize].ty = Some(ty);
             }
         }
