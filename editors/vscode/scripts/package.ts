@@ -60,7 +60,7 @@ async function main(): Promise<void> {
 
   if (options.install) {
     const advice = `In VS Code, choose "Extensions: Install from VSIX..." and pick ${vsix}`;
-    run(options.editor, ["--install-extension", vsix, "--force"], advice);
+    run(options.editor, ["--install-extension", path.relative(repository, vsix), "--force"], advice);
   }
 }
 
