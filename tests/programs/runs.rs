@@ -8,12 +8,6 @@ use ferrule_vm::{Outcome, RunOptions};
 
 use crate::host::{Record, TestHost, options};
 
-macro_rules! tests {
-    ($($test:ident,)*) => {
-        pub const TESTS: &[(&str, fn())] = &[$((stringify!($test), $test)),*];
-    };
-}
-
 tests! {
     an_uncaught_exception_gives_the_boards_traceback,
     a_syntax_error_stops_the_run_before_it_starts,
@@ -25,6 +19,10 @@ tests! {
     blinking_changes_the_pin_on_time,
     instructions_take_the_picos_time,
     input_takes_typed_lines,
+    input_takes_any_line_end_and_backspace,
+    ctrl_c_can_be_turned_into_input,
+    ctrl_c_reaches_long_arithmetic,
+    huge_results_are_refused_at_once,
     long_flat_code_runs,
     code_from_exec_is_freed,
 }
@@ -159,6 +157,44 @@ fn input_takes_typed_lines() {
         .run(&options(&PICO, "main.py"), "print(input('? ') * 2)\ninput()");
     assert!(text(&record.stdout).starts_with("? Ada") && text(&record.stdout).contains("\nAdaAda\n"));
     assert!(message(outcome).starts_with("EOFError"));
+}
+
+fn input_takes_any_line_end_and_backspace() {
+    let input = [Input::Bytes(b"a\r".to_vec()), Input::Bytes(b"\nbx\x7f\r\rc\r\nd\re".to_vec())].into();
+    let source = "import sys\nprint([input() for _ in range(4)], list(sys.stdin))";
+    let (_, record) = TestHost { input, ..TestHost::default() }.run(&options(&PICO, "main.py"), source);
+    assert_eq!(text(&record.stdout), "a\nbx\x08\x1b[K\n\nc\n['a', 'b', '', 'c'] ['d\\n', 'e']\n");
+}
+
+fn ctrl_c_can_be_turned_into_input() {
+    let typing = |source| {
+        let host =
+            TestHost { input: [Input::Interrupted].into(), interrupt_after: Some(1), ..TestHost::default() };
+        host.run(&options(&PICO, "main.py"), source)
+    };
+    assert!(message(typing("input('?')").0).starts_with("KeyboardInterrupt"));
+    let source =
+        "import micropython, sys\nmicropython.kbd_intr(-1)\nprint()\nprint(sys.stdin.buffer.read(1))";
+    assert_eq!(text(&typing(source).1.stdout), "\nb'\\x03'\n");
+}
+
+fn ctrl_c_reaches_long_arithmetic() {
+    for work in ["a * a", "a // b", "3 ** n", "pow(3, b, b)", "str(a)", "'%d' % a", "math.factorial(n)"] {
+        let source = format!("import math\nn = 1 << 23\na, b = 7 << n, 5 << n // 2\nprint()\n{work}");
+        let host = TestHost { interrupt_after: Some(1), ..TestHost::default() };
+        assert!(
+            message(host.run(&options(&UNIX, "main.py"), &source).0).starts_with("KeyboardInterrupt"),
+            "{work}"
+        );
+    }
+}
+
+fn huge_results_are_refused_at_once() {
+    let shifted = message(on_pico("n = 10 ** 9\n1 << n").0);
+    assert_eq!(shifted, "MemoryError: memory allocation failed, allocating 125000002 bytes");
+    for work in ["n ** n", "2 ** (n * n)", "round(5, -n)", "n.to_bytes(n)"] {
+        assert!(message(on_pico(&format!("n = 10 ** 9\n{work}")).0).starts_with("MemoryError"), "{work}");
+    }
 }
 
 fn long_flat_code_runs() {

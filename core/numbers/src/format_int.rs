@@ -4,7 +4,7 @@ use num_bigint::{BigInt, Sign};
 
 use crate::digits::{Text, decimal_digits, radix_digits};
 use crate::pad::Field;
-use crate::{Align, Spec, TooLong};
+use crate::{Align, Paced, Spec, TooLong};
 
 /// Appends `repr(value)`.
 #[inline]
@@ -26,10 +26,22 @@ pub fn format_int(out: &mut Vec<u8>, value: i64, spec: &Spec, limit: usize) -> R
     present(out, value < 0, radix_digits(&mut [0; _], value.unsigned_abs(), radix(spec)), spec, limit)
 }
 
-/// As [`format_int`].
-pub fn format_big(out: &mut Vec<u8>, value: &BigInt, spec: &Spec, limit: usize) -> Result<(), TooLong> {
-    let digits = value.magnitude().to_str_radix(radix(spec));
-    present(out, value.sign() == Sign::Minus, digits.as_bytes(), spec, limit)
+impl<E, F: FnMut(u64) -> Result<(), E>> Paced<F> {
+    /// As [`format_int`].
+    pub fn format(
+        &mut self,
+        out: &mut Vec<u8>,
+        value: &BigInt,
+        spec: &Spec,
+        limit: usize,
+    ) -> Result<Result<(), TooLong>, E> {
+        let mut digits = Vec::new();
+        match radix(spec) {
+            10 => self.write(&mut digits, &value.magnitude().clone().into())?,
+            radix => digits = value.magnitude().to_str_radix(radix).into_bytes(),
+        }
+        Ok(present(out, value.sign() == Sign::Minus, &digits, spec, limit))
+    }
 }
 
 fn radix(spec: &Spec) -> u32 {

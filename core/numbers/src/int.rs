@@ -1,4 +1,4 @@
-//! Integer division, hashes and rounding, and conversions between integers and floats.
+//! Integer division, and conversions between integers and floats.
 
 use num_bigint::{BigInt, Sign};
 use num_integer::Integer;
@@ -48,27 +48,6 @@ pub fn floor_mod<T: PrimInt + Signed + CheckedRem>(x: T, y: T) -> Option<T> {
 #[inline]
 pub(crate) fn wrap_to_small(word: i32) -> i32 {
     (word << 1) >> 1
-}
-
-/// `hash(value)` on a 32-bit board, for an integer that is not a small int there.
-#[inline]
-pub fn big_hash(value: &BigInt) -> i32 {
-    let low = value.iter_u32_digits().next().unwrap_or(0).cast_signed();
-    wrap_to_small(if value.sign() == Sign::Minus { low.wrapping_neg() } else { low })
-}
-
-/// `round(value, digits)`: halves go to the even neighbour.
-pub fn round_int(value: &BigInt, digits: i64) -> BigInt {
-    if digits >= 0 {
-        return value.clone();
-    }
-    // Each decimal place is worth over three bits, so a larger unit rounds to zero without being computed.
-    let places = digits.unsigned_abs().min(value.bits() / 3 + 2);
-    let unit = num_traits::Pow::pow(BigInt::from(10), places);
-    let (units, rest) = value.div_mod_floor(&unit);
-    let twice: BigInt = rest << 1;
-    let up = twice > unit || (twice == unit && units.is_odd());
-    (units + u8::from(up)) * unit
 }
 
 /// `int(x)`.

@@ -54,8 +54,6 @@ fn multiplies_and_divides_complex_numbers() {
 fn hashes_as_a_pico_does() {
     assert_eq!([1.0, 0.5, -2.75, 1000.9].map(float_hash), [1, 0, -2, 1000]);
     assert_eq!(complex_hash(Complex::new(6.5, 3.0)), 5);
-    let hashes = [1i128 << 30, 1 << 31, (1 << 64) + 5, -(1 << 40)].map(|value| big_hash(&value.into()));
-    assert_eq!(hashes, [-(1 << 30), 0, 5, 0]);
 }
 
 #[test]
@@ -74,11 +72,6 @@ fn rounds_to_digits() {
     for (value, digits, shown) in [("2.675", 2, "2.68"), ("21.456", 1, "21.5"), ("1234.5678", 3, "1234.568")]
     {
         assert_eq!(repr(Single.round_to_digits(read(value, Single), digits), Single), shown);
-    }
-    for (value, digits, rounded) in
-        [(25, -1, 20), (35, -1, 40), (-26, -1, -30), (7, 2, 7), (-999, i64::MIN, 0)]
-    {
-        assert_eq!(round_int(&value.into(), digits), rounded.into());
     }
 }
 

@@ -97,7 +97,11 @@ fn presents_integers() {
         ("d", i64::MIN, "-9223372036854775808"),
     ] {
         assert_eq!(text(|out| format_int(out, value, &spec(format), LIMIT).unwrap()), shown);
-        assert_eq!(text(|out| format_big(out, &BigInt::from(value), &spec(format), LIMIT).unwrap()), shown);
+        let mut paced = Paced { step: 1, pace: |_| Ok::<_, ()>(()) };
+        assert_eq!(
+            text(|out| paced.format(out, &BigInt::from(value), &spec(format), LIMIT).unwrap().unwrap()),
+            shown
+        );
     }
 }
 
