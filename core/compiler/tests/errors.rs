@@ -39,6 +39,7 @@ fn each_error_has_our_range_and_the_boards_line_and_text() {
         ("f() = 1", "f()", 1, "can't assign to expression"),
         ("A = const(1)\nA = 2", "A", 2, "can't assign to expression"),
         ("for 1 in a:\n b\n c", "1", 2, "can't assign to expression"),
+        ("if 1: 1 = a\nelse:\n b\n c", "1", 1, "can't assign to expression"),
         ("del [a]", "[a]", 1, "can't delete expression"),
         ("*a, *b = c", "*b", 1, "multiple *x in assignment"),
         ("[1,\n *a]", "*a", 2, "*x must be assignment target"),
@@ -75,6 +76,8 @@ fn the_board_meets_outer_scopes_first_and_const_before_later_syntax() {
     assert_eq!(stops("def f():\n break\nreturn"), [false, true]);
     assert_eq!(stops("break\nx = )"), [false, true]);
     assert_eq!(stops("A = const(b)\nx = )"), [true, false]);
+    assert_eq!(stops("f(1,\nA = const(b)\nc = 2"), [true, false]);
+    assert_eq!(stops("f(1,\n**a,\nb c"), [true, false, false]);
 }
 
 #[test]

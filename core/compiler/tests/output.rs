@@ -60,6 +60,12 @@ fn decodes_the_prelude_lines_and_jumps() {
 }
 
 #[test]
+fn the_lowest_small_integer_is_big_if_it_is_written_negated() {
+    assert_eq!(instructions(&for_pico("-1073741824", Mode::Eval).root)[0], I::LoadConstObj(0));
+    assert_eq!(instructions(&for_pico("-1 << 30", Mode::Eval).root)[0], I::LoadConstSmallInt(-1 << 30));
+}
+
+#[test]
 fn the_prompt_prints_values() {
     let module = for_pico("1", Mode::Single);
     assert_eq!(instructions(&module.root)[..2], [I::LoadName(2), I::LoadConstSmallInt(1)]);

@@ -73,6 +73,14 @@ impl Arithmetic {
         }
     }
 
+    pub(super) fn is_big(&self, value: &Real) -> bool {
+        match value {
+            Real::Int(Int::Small(value)) => !fits(*value, self.small_bits),
+            Real::Int(Int::Big(_)) => true,
+            Real::Float(_) => false,
+        }
+    }
+
     fn to_float(&self, value: Real) -> f64 {
         match value {
             Real::Float(value) => value,

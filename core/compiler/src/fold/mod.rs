@@ -242,7 +242,15 @@ impl Folder<'_, '_> {
             ExprKind::Unary { op: UnaryOp::Not, operand } => {
                 Fold::Immediate(Value::Bool(!self.folded.truth(operand)?))
             }
-            ExprKind::Unary { op, operand } => self.computed(arithmetic::unary(op, self.real(operand)?)?),
+            ExprKind::Unary { op, operand } => {
+                match self.computed(arithmetic::unary(op, self.real(operand)?)?) {
+                    // Negating a big integer gives a big one, even where that is the lowest small integer.
+                    Fold::Immediate(value) if self.arithmetic.is_big(&self.real(operand)?) => {
+                        Fold::Object(value, 0)
+                    }
+                    fold => fold,
+                }
+            }
             ExprKind::Binary { first, rest } => self.binary(expr, first, rest)?,
             ExprKind::Logical { op, operands } => {
                 let mut deciding = self.folded.deciding_operands(op, operands);
