@@ -95,6 +95,8 @@ impl Vm {
     }
 
     pub(crate) fn boot(&mut self, options: &RunOptions) -> Res<()> {
+        // Starting up must not run into a poll, which would count its time.
+        self.start_budget();
         self.load_types();
         self.load_static_qstrs();
         self.in_rom(crate::objects::make_singletons)?;
