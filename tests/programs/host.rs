@@ -34,9 +34,9 @@ impl TestHost {
         self.folder.join(path.trim_start_matches('/'))
     }
 
-    pub fn run(self, options: &RunOptions, source: &str) -> (Outcome, Record) {
+    pub fn run(self, options: &RunOptions, source: impl AsRef<[u8]>) -> (Outcome, Record) {
         let record = self.record.clone();
-        (ferrule_vm::run(options, source.as_bytes(), Box::new(self)), record.take())
+        (ferrule_vm::run(options, source.as_ref(), Box::new(self)), record.take())
     }
 }
 

@@ -1,7 +1,14 @@
 //! Runs each `AREA/NAME.py` that has a `NAME.exp` and compares what it prints, once as usual and once
 //! with a collection at every allocation. A first line `# board: NAME` picks a board other than `unix`.
 
+macro_rules! tests {
+    ($($test:ident,)*) => {
+        pub const TESTS: &[(&str, fn())] = &[$((concat!(module_path!(), "::", stringify!($test)), $test)),*];
+    };
+}
+
 mod host;
+mod loading;
 mod runs;
 
 use std::fs;
@@ -64,8 +71,8 @@ fn main() -> std::process::ExitCode {
             }
         }
     }
-    for &(name, test) in runs::TESTS {
-        trials.push(trial(format!("runs::{name}"), move || {
+    for &(name, test) in runs::TESTS.iter().chain(loading::TESTS) {
+        trials.push(trial(name.replace("programs::", ""), move || {
             test();
             Ok(())
         }));
