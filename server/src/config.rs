@@ -108,7 +108,15 @@ fn read(path: &Path) -> Result<Option<Config>, Fault> {
     } else {
         toml::from_str::<Table>(&text).map(Some)
     };
-    let Some(table) = table.map_err(|error| fault(error.message(), error.span()))? else { return Ok(None) };
+    let table = table.map_err(|error| {
+        // A no-break space or a curly quote looks right in the excerpt.
+        let culprit = error.span().and_then(|span| text.get(span.start..)?.chars().next());
+        let hint = culprit
+            .filter(|it| !it.is_ascii())
+            .map(|it| format!(" (found U+{:04X}, which is not ASCII)", it as u32));
+        fault(&format!("{}{}", error.message(), hint.unwrap_or_default()), error.span())
+    });
+    let Some(table) = table? else { return Ok(None) };
     let board = table
         .board
         .map(|name| board_named(name.get_ref()).map_err(|message| fault(&message, Some(name.span()))));

@@ -72,6 +72,7 @@ fn a_bad_configuration_is_pointed_at() {
         ("ferrule.toml", "\nboard = \"uno\"\n", ":2:9", "unknown board `uno`: the boards are pico"),
         ("ferrule.toml", "bord = \"pico\"\n", ":1:1", "unknown field `bord`"),
         ("ferrule.toml", "board = pico\n", ":1:9", "quoted"),
+        ("ferrule.toml", "board =\u{a0}\"pico\"\n", ":1:8", "U+00A0"),
         ("ferrule.toml", "board = 2\n", ":1:9", "expected a string"),
         ("ferrule.toml", "b\0o\0", "", "not UTF-8"),
         ("pyproject.toml", "[tool.ferrule]\nboard = \"uno\"\n", ":2:9", "unknown board `uno`"),
@@ -90,6 +91,16 @@ fn the_server_shows_a_bad_configuration_and_goes_on() {
     assert_eq!(client.open(&project.uri("main.py"), "lost").len(), 1);
     let shown = client.notification("window/showMessage")["message"].to_string();
     assert!(shown.contains("ferrule.toml:1:9: unknown board `uno`"), "{shown}");
+
+    for text in ["", "board = \"uno\"\n"] {
+        project.write("ferrule.toml", text);
+        assert_eq!(board(&mut client, &project, "main.py"), "pico");
+    }
+    assert_eq!(
+        client.notification("window/showMessage")["message"].to_string(),
+        shown,
+        "mended, then broken"
+    );
 
     client
         .notify("workspace/didChangeConfiguration", json!({ "settings": { "ferrule": { "board": "due" } } }));

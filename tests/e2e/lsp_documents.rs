@@ -108,6 +108,8 @@ fn importers_follow_the_disk_and_the_editor() {
 
     client.open(&pins, "LED = BUTTON = 1\n");
     assert_eq!(client.diagnostics(&main).len(), 0);
+    // One close undoes any number of opens.
+    client.open(&pins, "LED = BUTTON = 2\n");
 
     client.notify("textDocument/didClose", json!({ "textDocument": { "uri": pins } }));
     assert_eq!(client.diagnostics(&main).len(), 2);

@@ -3,7 +3,7 @@
 use ferrule_boards::Board;
 use ferrule_compiler::scope::{Access, Occurrence, ScopeId, Scopes};
 use ferrule_compiler::{Checked, CompileError, Mode, Profile};
-use ferrule_syntax::ast::{ExprId, ExprKind, Ident, Stmt, StmtKind, TrailerKind};
+use ferrule_syntax::ast::{ExprId, ExprKind, Function, Ident, Stmt, StmtKind, TrailerKind};
 use ferrule_syntax::{Symbol, TextRange, TextSize, Token, Tree};
 
 use crate::db::{Db, File, Module, Project};
@@ -85,8 +85,12 @@ impl<'db> Code<'db> {
         if let ExprKind::Name(name) = self.tree[expr].kind { Some(self.tree.text(name)) } else { None }
     }
 
+    pub fn has_decorator(&self, function: &Function, name: &str) -> bool {
+        self.tree[function.decorators].iter().any(|&decorator| self.last_name(decorator) == Some(name))
+    }
+
     /// The last name in a dotted name that may be called, such as `asm_pio` in `rp2.asm_pio()`.
-    pub fn last_name(&self, expr: ExprId) -> Option<&'db str> {
+    fn last_name(&self, expr: ExprId) -> Option<&'db str> {
         let ExprKind::Chain { base, trailers } = self.tree[expr].kind else { return self.name(expr) };
         let attribute = self.tree[trailers].iter().rev().find_map(|trailer| attribute(trailer.kind));
         attribute.map(|it| self.tree.text(it.name)).or_else(|| self.name(base))

@@ -29,15 +29,18 @@ pub fn is_manifest_word(code: &Code<'_>, name: &str) -> bool {
     MANIFEST_NAMES.contains(&name) && code.file_name().is_some_and(|file| file.contains("manifest"))
 }
 
-pub fn is_in_pio_program(code: &Code<'_>, occurrence: &Occurrence) -> bool {
-    std::iter::successors(Some(occurrence.scope), |&scope| code.scopes[scope].parent).any(|scope| {
-        let ScopeKind::Function(function) = code.scopes[scope].kind else { return false };
-        code.tree[function.decorators].iter().any(|&decorator| code.last_name(decorator) == Some("asm_pio"))
-    })
+/// For each scope, whether it is a PIO program or is inside one.
+pub fn pio_scopes(code: &Code<'_>) -> Vec<bool> {
+    let mut in_program: Vec<bool> = Vec::new();
+    for (_, scope) in code.scopes.iter() {
+        let is_program = matches!(scope.kind, ScopeKind::Function(it) if code.has_decorator(&it, "asm_pio"));
+        in_program.push(is_program || scope.parent.is_some_and(|parent| in_program[parent.index()]));
+    }
+    in_program
 }
 
 pub fn is_pio_word(code: &Code<'_>, occurrence: &Occurrence) -> bool {
-    PIO_NAMES.contains(&code.tree.text(occurrence.name)) && is_in_pio_program(code, occurrence)
+    PIO_NAMES.contains(&code.tree.text(occurrence.name)) && pio_scopes(code)[occurrence.scope.index()]
 }
 
 pub fn is_viper_cast(code: &Code<'_>, occurrence: &Occurrence) -> bool {

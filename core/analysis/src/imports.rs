@@ -9,7 +9,7 @@ use ferrule_syntax::ast::Ident;
 use crate::db::{Contents, Db, File, Module};
 
 /// What follows `import` or `from`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct ImportPath {
     /// The number of leading dots.
     pub level: u32,

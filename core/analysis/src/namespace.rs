@@ -56,7 +56,9 @@ impl<'db> Inherited<'db> {
         let mut seen = FxHashSet::from_iter([module.file]);
         while let Some(imported) = pending.pop() {
             if let Some(Imported::Firmware(firmware)) = imported {
-                found.firmware.push(firmware);
+                if !found.firmware.contains(&firmware) {
+                    found.firmware.push(firmware);
+                }
                 continue;
             }
             let Some(file) = imported.and_then(|it| it.file(db)) else {
@@ -98,7 +100,8 @@ fn star_imports(code: &Code<'_>) -> Vec<ImportPath> {
         }
         _ => None,
     });
-    paths.collect()
+    // Sorted, so that moving an import changes nothing, and each only once.
+    paths.collect::<BTreeSet<_>>().into_iter().collect()
 }
 
 /// A board runs `boot.py` and then `main.py` in one namespace.

@@ -10,7 +10,7 @@ use lsp_types::{
     Diagnostic, MessageType, ShowMessageParams, TextDocumentContentChangeEvent, TextDocumentItem, Url,
 };
 use ropey::Rope;
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use super::convert::{self, Text};
@@ -57,8 +57,8 @@ pub struct State {
     board_flag: Option<&'static Board>,
     settings: Settings,
     unit: Unit,
-    /// Faults in configuration files that the user has been told of.
-    complaints: FxHashSet<String>,
+    /// For each root, the fault in its configuration that the user has been told of.
+    complaints: FxHashMap<PathBuf, String>,
     own_lane: Lane<Self>,
     publisher: Lane<Publisher>,
 }
@@ -72,7 +72,7 @@ impl State {
             board_flag,
             settings: Settings::default(),
             unit: Unit::Utf16,
-            complaints: FxHashSet::default(),
+            complaints: FxHashMap::default(),
             own_lane,
             publisher: Lane::spawn("diagnostics", |_| Publisher::default(), |_| {}),
         }
@@ -103,7 +103,9 @@ impl State {
         let module = self.analysis.module(file, &project.root, project.board);
         let view = View { uri, path, version, text: Text { rope, unit: self.unit }, project, module };
         let document = Document { view, unsaved: false, added: Vec::new(), need: Need::Publish };
-        self.documents.insert(document.view.uri.clone(), document);
+        if let Some(replaced) = self.documents.insert(document.view.uri.clone(), document) {
+            self.analysis.close(replaced.view.module.file);
+        }
         self.recheck_all();
     }
 
@@ -190,12 +192,21 @@ impl State {
             return Project { root: PathBuf::new(), board: chosen.unwrap_or(BOARDS[0]) };
         };
         let workspace = folder.ancestors().find(|ancestor| self.folders.iter().any(|it| it == ancestor));
-        config::project_in(&folder, workspace.unwrap_or(&folder), chosen).unwrap_or_else(|error| {
-            if self.complaints.insert(error.to_string()) {
-                show_error(&error.to_string());
+        match config::project_in(&folder, workspace.unwrap_or(&folder), chosen) {
+            Ok(project) => {
+                self.complaints.remove(&project.root);
+                project
             }
-            error.fallback
-        })
+            Err(error) => {
+                let message = error.to_string();
+                if self.complaints.insert(error.fallback.root.clone(), message.clone()).as_ref()
+                    != Some(&message)
+                {
+                    show_error(&message);
+                }
+                error.fallback
+            }
+        }
     }
 
     fn reload_projects(&mut self) {

@@ -23,21 +23,21 @@ const MAX_SUGGESTIONS: usize = 100;
 
 pub fn check(code: &Code<'_>, found: &mut Vec<Diagnostic>) {
     let known = known_everywhere(code);
-    let has_pio = code.tree.symbols.find("asm_pio").is_some();
+    let pio_scopes = dialects::pio_scopes(code);
     let inherited = LazyCell::new(|| Inherited::of(code));
     let excused = LazyCell::new(|| excused_names(code));
     let mut suggested = FxHashMap::default();
 
     for occurrence in code.scopes.occurrences.iter().filter(|it| reads_global(it)) {
+        let in_pio = pio_scopes[occurrence.scope.index()];
+        if known[occurrence.name.index()] && !in_pio {
+            continue;
+        }
         let name = code.tree.text(occurrence.name);
-        let in_pio = has_pio && dialects::is_in_pio_program(code, occurrence);
         let is_defined = if in_pio {
             dialects::PIO_NAMES.contains(&name) || code.board.builtin(name).is_some()
         } else {
-            known[occurrence.name.index()]
-                || is_implicit(code, occurrence)
-                || !inherited.is_complete
-                || inherited.provider(name).is_some()
+            is_implicit(code, occurrence) || !inherited.is_complete || inherited.provider(name).is_some()
         };
         if is_defined || excused.contains(&occurrence.name) {
             continue;

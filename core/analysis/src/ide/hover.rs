@@ -6,7 +6,7 @@ use ferrule_syntax::ast::{Block, StmtKind};
 use text_size::{TextRange, TextSize};
 
 use super::resolve::{Binding, Definition, Resolver, Value};
-use super::{constant, has_decorator, signature};
+use super::{constant, signature};
 use crate::code::Code;
 use crate::imports::Imported;
 
@@ -94,7 +94,7 @@ fn declaration(
         Some(StmtKind::Function(function)) if function.name == *ident => {
             let keyword = if function.is_async { "async def" } else { "def" };
             let noun = match code.scopes[*owner].kind {
-                ScopeKind::Class(_) if has_decorator(code, &function, "property") => "property",
+                ScopeKind::Class(_) if code.has_decorator(&function, "property") => "property",
                 ScopeKind::Class(_) => "method",
                 _ => "function",
             };

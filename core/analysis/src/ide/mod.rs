@@ -46,7 +46,3 @@ fn signature(code: &Code<'_>, function: &Function) -> String {
     let returns = function.returns.map(|it| format!(" -> {}", code.excerpt(code.tree[it].range)));
     format!("({}){}", params.join(", "), returns.unwrap_or_default())
 }
-
-fn has_decorator(code: &Code<'_>, function: &Function, name: &str) -> bool {
-    code.tree[function.decorators].iter().any(|&decorator| code.last_name(decorator) == Some(name))
-}

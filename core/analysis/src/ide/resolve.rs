@@ -11,7 +11,6 @@ use ferrule_syntax::ast::{
 };
 use ferrule_syntax::{Symbol, TextRange, TextSize};
 
-use super::has_decorator;
 use crate::code::{Code, attribute};
 use crate::dialects;
 use crate::imports::{self, ImportPath, Imported};
@@ -252,7 +251,7 @@ impl Resolver {
             }
             StmtKind::Function(function) => {
                 let class = class_of_receiver(&code, binding.owner, ident.name)?;
-                let is_class = has_decorator(&code, &function, "classmethod");
+                let is_class = code.has_decorator(&function, "classmethod");
                 Some(if is_class { Value::Class(code, class) } else { Value::Instance(code, class) })
             }
             StmtKind::Assign { targets, value } if code.tree[targets].iter().any(|&it| is_it(it)) => {
@@ -285,7 +284,7 @@ fn class_of_receiver(code: &Code<'_>, method: ScopeId, name: Symbol) -> Option<S
     let first = code.tree[function.params].first().filter(|it| it.kind == ParamKind::Plain)?;
     let class =
         code.scopes[method].parent.filter(|&it| matches!(code.scopes[it].kind, ScopeKind::Class(_)))?;
-    (first.name?.name == name && !has_decorator(code, &function, "staticmethod")).then_some(class)
+    (first.name?.name == name && !code.has_decorator(&function, "staticmethod")).then_some(class)
 }
 
 fn set_through_self(code: Code<'_>, class: ScopeId, name: Symbol) -> Option<Binding<'_>> {

@@ -5,7 +5,7 @@ use ferrule_syntax::{Child, Symbol as Name};
 use rustc_hash::FxHashSet;
 use text_size::TextRange;
 
-use super::{constant, has_decorator, signature};
+use super::{constant, signature};
 use crate::code::Code;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,7 +65,7 @@ impl<'a> Outline<'a> {
             match stmt.kind {
                 StmtKind::Function(function) => {
                     let is_property =
-                        ["property", "setter"].iter().any(|it| has_decorator(code, &function, it));
+                        ["property", "setter"].iter().any(|it| code.has_decorator(&function, it));
                     let kind = match self.container {
                         Container::Class if is_property => SymbolKind::Property,
                         Container::Class => SymbolKind::Method,
