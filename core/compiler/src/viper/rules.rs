@@ -340,6 +340,10 @@ impl Typer<'_> {
                 false => self.fail(range, format!("can't do unary op of '{ty}'"), message),
             }
         }
+        // The board leaves the operand alone after an error, and for `+`.
+        if self.as_board && (op == UnaryOp::Positive || !ty.is_integer()) {
+            return self.stack.push(operand);
+        }
         self.push_result(ty, operand, operand);
     }
 
