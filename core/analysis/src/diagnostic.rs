@@ -24,11 +24,27 @@ pub struct Diagnostic {
     pub help: Option<String>,
     /// Only on the diagnostic at which the board's compiler would stop.
     pub device: Option<DeviceError>,
+    /// Ways to put it right, the likeliest first.
+    pub fixes: Vec<Fix>,
+}
+
+/// A change to the diagnostic's own file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fix {
+    pub title: String,
+    /// In the order of the text, and without overlap.
+    pub edits: Vec<TextEdit>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TextEdit {
+    pub range: TextRange,
+    pub text: String,
 }
 
 impl Diagnostic {
     pub(crate) fn new(severity: Severity, code: &'static str, range: TextRange, message: String) -> Self {
-        Self { range, severity, code, message, help: None, device: None }
+        Self { range, severity, code, message, help: None, device: None, fixes: Vec::new() }
     }
 
     /// The message and the help, for places that show one line.

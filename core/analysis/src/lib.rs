@@ -24,7 +24,7 @@ use text_size::TextSize;
 use crate::code::Code;
 use crate::db::{Contents, Database};
 pub use crate::db::{File, Module};
-pub use crate::diagnostic::{Diagnostic, Severity};
+pub use crate::diagnostic::{Diagnostic, Fix, Severity, TextEdit};
 pub use crate::ide::{Hover, Location, Symbol, SymbolKind};
 pub use crate::paths::normalize;
 pub use crate::source::{displayable, read_source};
