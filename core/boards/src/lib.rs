@@ -1,19 +1,25 @@
 //! What each board's firmware has, as data.
 
+mod boards;
 mod builtins;
 mod constants;
+mod elsewhere;
+mod handlers;
 mod modules;
-mod pico;
-mod unix;
+mod peripherals;
+mod pins;
+mod stubs;
 
+use std::sync::LazyLock;
+
+pub use boards::{BOARDS, PICO, UNIX};
 pub use builtins::{Builtin, BuiltinKind};
+pub use elsewhere::{boards_with, is_cpython_only, mip_package};
 pub use ferrule_numbers::FloatWidth;
+pub use handlers::{Handler, Hardness};
 pub use modules::{Module, ModuleKind};
-pub use pico::PICO;
-pub use unix::UNIX;
-
-/// Every board, the default first.
-pub static BOARDS: &[&Board] = &[&PICO, &UNIX];
+pub use peripherals::{Peripheral, Wiring};
+pub use pins::{PinSet, Pins};
 
 /// The board that `--board name` selects.
 pub fn find(name: &str) -> Option<&'static Board> {
@@ -28,10 +34,20 @@ pub struct Board {
     pub platform: &'static str,
     /// The value of `sys.implementation._machine`.
     pub machine: &'static str,
+    /// The value of `sys.implementation._build`.
+    pub build: &'static str,
+    /// The value of `sys.implementation._thread`, if the firmware has threads.
+    pub threads: Option<&'static str>,
+    /// The port, the chip and the radios, by the words that modules and stubs name in their conditions.
+    pub features: &'static [&'static str],
     /// Whether programs use the host's clock, files and `MICROPYPATH` rather than simulated ones.
     pub hosted: bool,
     pub float: FloatWidth,
+    /// Whether a float takes a block of the heap, and so cannot be made in a hard interrupt handler.
+    pub boxed_floats: bool,
     pub heap_bytes: u32,
+    /// The size of the filesystem, unless the board is hosted.
+    pub flash_bytes: u32,
     /// The C stack that the firmware lets programs use, which limits recursion.
     pub stack_bytes: u32,
     /// Bytes kept of a string's hash, which decides the order of dicts and sets.
@@ -40,38 +56,38 @@ pub struct Board {
     pub template_strings: bool,
     /// The processor that native code is made for, as mpy-cross's `-march` names it.
     pub native_arch: &'static str,
+    /// Whether the firmware has that processor's inline assembler.
+    pub inline_assembler: bool,
     /// Modules whose integer constants the compiler folds, as in `const(errno.ENOENT)`.
     pub constant_modules: &'static [(&'static str, &'static [(&'static str, i32)])],
-    /// GPIO numbers run from 0 to one below this.
+    /// How many pins the VM simulates, from 0 up: none unless they work as the Pico's do.
     pub gpio_count: u8,
-    /// Names that `machine.Pin` takes in place of a number.
+    /// The names on the board that `machine.Pin` takes, but for those of [`Pins::header`].
     pub pin_names: &'static [(&'static str, u8)],
-    /// Modules that the firmware's start-up code imports, and leaves among the main script's globals.
+    pub pins: Pins,
+    /// The buses, timers and other parts that a program picks by an id.
+    pub peripherals: &'static [Peripheral],
+    /// The functions that take an interrupt handler.
+    pub handlers: &'static [Handler],
+    /// What the firmware's start-up code imports, and leaves among the main script's globals.
     pub startup_names: &'static [&'static str],
     /// Sorted by name.
-    pub builtins: &'static [Builtin],
-    module_data: &'static str,
+    pub builtins: &'static LazyLock<Vec<Builtin>>,
 }
 
 impl Board {
-    pub fn builtin(&self, name: &str) -> Option<&'static Builtin> {
-        self.builtins.binary_search_by_key(&name, |builtin| builtin.name).ok().map(|at| &self.builtins[at])
+    /// Whether the board has one of the features in a list with spaces between.
+    pub fn has_any(&self, features: &str) -> bool {
+        features.split(' ').any(|feature| self.features.contains(&feature))
     }
 
-    /// The modules in the firmware, sorted by name.
-    pub fn modules(&self) -> impl Iterator<Item = Module> + use<> {
-        modules::parse(self.module_data)
+    /// One of [`Board::constant_modules`].
+    pub fn constant(&self, module: &str, name: &str) -> Option<i32> {
+        self.constants(module).iter().find(|(listed, _)| *listed == name).map(|&(_, value)| value)
     }
 
-    /// The firmware's module of a dotted name, or of an old one such as `utime`.
-    pub fn module(&self, name: &str) -> Option<Module> {
-        self.modules().find(|module| module.name == name).or_else(|| {
-            let plain = name.strip_prefix('u')?;
-            let mut module = self.modules().find(|module| module.name == plain)?;
-            let has_old_name = module.kind == ModuleKind::Extensible || plain == "sys";
-            module.kind = ModuleKind::BuiltIn;
-            has_old_name.then_some(module)
-        })
+    fn constants(&self, module: &str) -> &'static [(&'static str, i32)] {
+        self.constant_modules.iter().find(|(listed, _)| *listed == module).map_or(&[], |(_, all)| all)
     }
 }
 

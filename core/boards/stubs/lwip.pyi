@@ -1,0 +1,3 @@
+"""Another name for `socket`, after the network stack behind it."""
+
+from socket import *

@@ -1,0 +1,1 @@
+"""MQTT clients, in `umqtt.simple` and `umqtt.robust`."""
