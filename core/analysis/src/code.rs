@@ -13,7 +13,8 @@ use crate::source::displayable;
 #[salsa::tracked(no_eq, lru = 64)]
 fn compiled(db: &dyn Db, file: File, project: Project) -> (Tree, Checked) {
     let profile = Profile::for_board(project.board(db));
-    let tree = ferrule_syntax::parse(file.source(db), profile.parse_options(Mode::File));
+    let options = ferrule_syntax::Options { stub: file.is_stub(db), ..profile.parse_options(Mode::File) };
+    let tree = ferrule_syntax::parse(file.source(db), options);
     db.unwind_if_revision_cancelled();
     let checked = ferrule_compiler::check(&tree, &profile);
     (tree, checked)
@@ -86,14 +87,7 @@ impl<'db> Code<'db> {
     }
 
     pub fn has_decorator(&self, function: &Function, name: &str) -> bool {
-        self.tree[function.decorators].iter().any(|&decorator| self.last_name(decorator) == Some(name))
-    }
-
-    /// The last name in a dotted name that may be called, such as `asm_pio` in `rp2.asm_pio()`.
-    fn last_name(&self, expr: ExprId) -> Option<&'db str> {
-        let ExprKind::Chain { base, trailers } = self.tree[expr].kind else { return self.name(expr) };
-        let attribute = self.tree[trailers].iter().rev().find_map(|trailer| attribute(trailer.kind));
-        attribute.map(|it| self.tree.text(it.name)).or_else(|| self.name(base))
+        self.tree[function.decorators].iter().any(|&decorator| last_name(self.tree, decorator) == Some(name))
     }
 
     /// Calls `visit` with each name, attribute or item that a statement assigns with `=`, or annotates.
@@ -120,4 +114,16 @@ impl<'db> Code<'db> {
 
 pub fn attribute(trailer: TrailerKind) -> Option<Ident> {
     if let TrailerKind::Attribute(ident) = trailer { Some(ident) } else { None }
+}
+
+/// The last name in a dotted name that may be called, such as `asm_pio` in `rp2.asm_pio()`.
+pub fn last_name(tree: &Tree, expr: ExprId) -> Option<&str> {
+    match tree[expr].kind {
+        ExprKind::Name(name) => Some(tree.text(name)),
+        ExprKind::Chain { base, trailers } => {
+            let attribute = tree[trailers].iter().rev().find_map(|trailer| attribute(trailer.kind));
+            attribute.map(|it| tree.text(it.name)).or_else(|| last_name(tree, base))
+        }
+        _ => None,
+    }
 }

@@ -39,6 +39,10 @@ impl Contents {
 }
 
 impl File {
+    pub(crate) fn is_stub(self, db: &dyn Db) -> bool {
+        self.path(db).as_deref().and_then(Path::extension).is_some_and(|it| it == "pyi")
+    }
+
     /// Empty if there is nothing to read.
     pub(crate) fn source(self, db: &dyn Db) -> &[u8] {
         match self.contents(db) {

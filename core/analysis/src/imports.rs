@@ -37,7 +37,9 @@ impl Imported {
     pub fn file(&self, db: &dyn Db) -> Option<File> {
         match self {
             Self::File(file) => Some(*file),
-            Self::Package(folder) => source_at(db, &folder.join("__init__.py")),
+            Self::Package(folder) => {
+                ["__init__.pyi", "__init__.py"].iter().find_map(|it| source_at(db, &folder.join(it)))
+            }
             Self::Opaque | Self::Firmware(_) => None,
         }
     }
@@ -90,6 +92,9 @@ fn in_folder(db: &dyn Db, folder: &Path, name: &str) -> Option<Imported> {
     let at = |suffix: &str| db.file_at(&folder.join(format!("{name}{suffix}")));
     if *at("").contents(db) == Contents::Folder {
         return Some(Imported::Package(folder.join(name)));
+    }
+    if let Contents::Source(_) = at(".pyi").contents(db) {
+        return Some(Imported::File(at(".pyi")));
     }
     match at(".py").contents(db) {
         Contents::Source(_) => Some(Imported::File(at(".py"))),

@@ -10,10 +10,12 @@ mod diagnostic;
 mod dialects;
 mod ide;
 mod imports;
+mod index;
 mod namespace;
 mod paths;
 mod ranges;
 mod source;
+mod types;
 
 use std::panic::AssertUnwindSafe;
 use std::path::Path;

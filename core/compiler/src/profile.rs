@@ -14,6 +14,8 @@ pub struct Profile<'a> {
     pub optimize: u8,
     /// The processor that native code is made for, as mpy-cross's `-march` names it.
     pub native_arch: Option<&'a str>,
+    /// Whether that processor's inline assembler may be used.
+    pub inline_assembler: bool,
     pub float: FloatWidth,
     /// Arithmetic on constants whose result is larger than this is reported by `check`.
     pub heap_bytes: u32,
@@ -33,6 +35,7 @@ impl Profile<'_> {
             small_int_bits: 31,
             optimize: 0,
             native_arch: Some(board.native_arch),
+            inline_assembler: board.inline_assembler,
             float: board.float,
             heap_bytes: board.heap_bytes,
             error_texts: board.error_texts,
@@ -49,6 +52,7 @@ impl Profile<'_> {
             small_int_bits: 31,
             optimize: 0,
             native_arch: None,
+            inline_assembler: true,
             float: FloatWidth::Double,
             heap_bytes: u32::MAX,
             error_texts: ErrorTexts::Detailed,
@@ -61,11 +65,11 @@ impl Profile<'_> {
 
     pub fn parse_options(&self, mode: Mode) -> Options {
         let detailed_errors = self.error_texts == ErrorTexts::Detailed;
-        Options { mode, template_strings: self.template_strings, detailed_errors }
+        Options { mode, template_strings: self.template_strings, detailed_errors, stub: false }
     }
 
     /// The processor's inline assembler, if it has one.
     pub fn assembler(&self) -> Option<Assembler> {
-        self.native_arch.and_then(Assembler::for_arch)
+        self.native_arch.filter(|_| self.inline_assembler).and_then(Assembler::for_arch)
     }
 }

@@ -53,6 +53,8 @@ pub struct Options {
     pub template_strings: bool,
     /// Whether the firmware's error texts quote what they refuse.
     pub detailed_errors: bool,
+    /// Whether it is a `.pyi` file, where `/` may stand among parameters. Only its token is kept.
+    pub stub: bool,
 }
 
 /// Gives a tree for any bytes. What is wrong with them is in its `errors`.

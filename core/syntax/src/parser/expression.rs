@@ -194,7 +194,12 @@ impl Parser<'_> {
                 let annotation = annotated.then(|| p.after(T::Colon, Self::expression)).flatten();
                 let default =
                     (kind == ParamKind::Plain).then(|| p.after(T::Equal, Self::expression)).flatten();
-                Param { kind, name, annotation, default, range: p.range_from(start), line: start.line }
+                let range = p.range_from(start);
+                if p.is_stub && p.kind == T::Comma && p.lexed.tokens[p.at + 1].kind == T::Slash {
+                    p.bump();
+                    p.bump();
+                }
+                Param { kind, name, annotation, default, range, line: start.line }
             });
         })
     }

@@ -20,6 +20,7 @@ use explain::Expected;
 
 struct Parser<'a> {
     source: &'a [u8],
+    is_stub: bool,
     lexed: Lexed,
     nodes: Nodes,
     /// The items of unfinished lists, innermost last.
@@ -55,6 +56,7 @@ pub(crate) fn parse(source: &[u8], options: Options) -> Tree {
     nodes.stmts.reserve(lexed.tokens.len() / 8);
     let mut parser = Parser {
         source,
+        is_stub: options.stub,
         nodes,
         pending: Nodes::default(),
         at: 0,
