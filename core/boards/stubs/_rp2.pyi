@@ -70,9 +70,6 @@ class PIO:
         self, handler: Callable[[Self], Any] | None = None, trigger: int = ..., hard: bool = False
     ) -> _Irq:
         """Has `handler(pio)` called when a program raises an interrupt flag."""
-    # only: rp2350
-    def gpio_base(self, pin=..., /) -> Any:
-        """Reads or sets the first of the 32 pins that the block can reach."""
 
 class StateMachine:
     """A small processor that runs a PIO program."""

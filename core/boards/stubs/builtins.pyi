@@ -640,6 +640,9 @@ def execfile(path: str, globals: dict | None = None, locals: dict | None = None,
 def getattr(obj, name: str, default=..., /) -> Any:
     """Reads the attribute that a string names."""
 
+def setattr(obj, name: str, value, /) -> None:
+    """Sets the attribute that a string names."""
+
 def globals() -> dict[str, Any]:
     """The dict that holds this module's variables."""
 

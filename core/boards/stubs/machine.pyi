@@ -106,7 +106,7 @@ def enable_irq(state: int, /) -> None:
 def enable_irq(state=True, /) -> None:
     """Lets interrupts in again, as they were before `disable_irq`."""
 
-# only: rp2 esp32 stm32
+# only: rp2 stm32 esp32s3 esp32c3
 def bootloader(argument=..., /) -> NoReturn:
     """Restarts into the mode in which the board takes new firmware."""
 
