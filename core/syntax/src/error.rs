@@ -51,7 +51,7 @@ pub struct Lookalike {
 }
 
 impl Lookalike {
-    pub(crate) fn of(character: char, start: usize) -> Option<Self> {
+    pub fn of(character: char, start: usize) -> Option<Self> {
         let (message, replacement) = match character {
             '\u{feff}' => {
                 ("MicroPython cannot read a byte-order mark: save the file as UTF-8 without BOM", "")
