@@ -12,4 +12,5 @@ mod lsp_run;
 mod mpy;
 mod mpy_cross;
 mod run;
+mod run_files;
 mod support;

@@ -2,13 +2,11 @@
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
-use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::{Duration, SystemTime};
-use std::{fs, io};
 
 use ferrule_boards::Board;
-use ferrule_machine::{FileKind, Host, Input, PinChange, Stream};
+use ferrule_machine::{Disk, Files, FlashFolder, Host, Input, PinChange, Stream};
 use ferrule_vm::{Outcome, RunOptions};
 
 #[derive(Default)]
@@ -21,8 +19,8 @@ pub struct Record {
 
 #[derive(Default)]
 pub struct TestHost {
-    /// What the board's paths are relative to.
-    pub folder: PathBuf,
+    pub disk: Disk,
+    pub flash_folder: Option<FlashFolder>,
     pub input: VecDeque<Input>,
     /// Ctrl-C is pressed once, when this much has been printed.
     pub interrupt_after: Option<usize>,
@@ -30,10 +28,6 @@ pub struct TestHost {
 }
 
 impl TestHost {
-    fn locate(&self, path: &str) -> PathBuf {
-        self.folder.join(path.trim_start_matches('/'))
-    }
-
     pub fn run(self, options: &RunOptions, source: impl AsRef<[u8]>) -> (Outcome, Record) {
         let record = self.record.clone();
         (ferrule_vm::run(options, source.as_ref(), Box::new(self)), record.take())
@@ -49,6 +43,10 @@ impl Host for TestHost {
 
     fn read_input(&mut self) -> Input {
         self.input.pop_front().unwrap_or(Input::End)
+    }
+
+    fn poll_input(&mut self) -> Option<Input> {
+        self.input.pop_front()
     }
 
     fn echoes_input(&self) -> bool {
@@ -69,12 +67,16 @@ impl Host for TestHost {
         SystemTime::UNIX_EPOCH.elapsed().unwrap() + self.record.borrow().slept
     }
 
-    fn file_kind(&mut self, path: &str) -> Option<FileKind> {
-        Some(if self.locate(path).metadata().ok()?.is_dir() { FileKind::Folder } else { FileKind::File })
+    fn files(&mut self) -> &mut dyn Files {
+        &mut self.disk
     }
 
-    fn read_file(&mut self, path: &str) -> io::Result<Vec<u8>> {
-        fs::read(self.locate(path))
+    fn flash_folder(&mut self) -> Option<&mut FlashFolder> {
+        self.flash_folder.as_mut()
+    }
+
+    fn variable(&mut self, name: &str) -> Option<String> {
+        (name == "TZ").then(|| "UTC0".into())
     }
 
     fn pin_changed(&mut self, change: PinChange) {
@@ -87,7 +89,7 @@ pub fn options(board: &'static Board, script_name: &str) -> RunOptions {
         board,
         script_name: script_name.into(),
         argv: vec![script_name.into()],
-        search_path: vec![String::new(), "lib".into()],
+        search_path: vec![String::new(), ".frozen".into(), "lib".into()],
         heap_bytes: board.heap_bytes,
         fast: false,
         time_limit: None,

@@ -7,6 +7,9 @@ macro_rules! tests {
     };
 }
 
+mod corruption;
+mod firmware;
+mod flash;
 mod host;
 mod loading;
 mod runs;
@@ -14,6 +17,7 @@ mod runs;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use ferrule_machine::Disk;
 use libtest_mimic::{Arguments, Failed, Trial};
 
 use crate::host::TestHost;
@@ -26,8 +30,8 @@ fn check(program: &Path, collect_always: bool) -> Result<(), Failed> {
         collect_always,
         ..host::options(board, &program.file_name().unwrap().to_string_lossy())
     };
-    let (_, record) =
-        TestHost { folder: program.parent().unwrap().into(), ..TestHost::default() }.run(&options, &source);
+    let disk = if board.hosted { Disk::whole } else { Disk::confined }(program.parent().unwrap().into());
+    let (_, record) = TestHost { disk, ..TestHost::default() }.run(&options, &source);
 
     let expected = fs::read(program.with_extension("exp"))?;
     let [expected, printed] = [&expected, &record.stdout].map(|text| String::from_utf8_lossy(text));
@@ -71,7 +75,13 @@ fn main() -> std::process::ExitCode {
             }
         }
     }
-    for &(name, test) in runs::TESTS.iter().chain(loading::TESTS) {
+    for &(name, test) in runs::TESTS
+        .iter()
+        .chain(flash::TESTS)
+        .chain(loading::TESTS)
+        .chain(corruption::TESTS)
+        .chain(firmware::TESTS)
+    {
         trials.push(trial(name.replace("programs::", ""), move || {
             test();
             Ok(())

@@ -3,6 +3,8 @@
 use std::io;
 use std::time::Duration;
 
+use crate::{FileResult, Files, FlashFolder};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stream {
     Stdout,
@@ -18,12 +20,6 @@ pub enum Input {
     Interrupted,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum FileKind {
-    File,
-    Folder,
-}
-
 /// A pin's level after a program changed it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PinChange {
@@ -34,14 +30,15 @@ pub struct PinChange {
 }
 
 /// The one way in and out of a run, so that a run can be tested, recorded and replayed.
-///
-/// Paths are the board's own: `/` separates, and on a simulated board `/` is the project folder.
 pub trait Host {
     /// Takes the program's output. It may be held back until the next poll, sleep or read.
     fn write(&mut self, stream: Stream, bytes: &[u8]);
 
     /// Waits for typed input.
     fn read_input(&mut self) -> Input;
+
+    /// What [`Host::read_input`] would give, if it would not wait.
+    fn poll_input(&mut self) -> Option<Input>;
 
     /// Whether typed text already shows, as on a terminal. If not, `input()` echoes it as a board does.
     fn echoes_input(&self) -> bool;
@@ -55,9 +52,21 @@ pub trait Host {
     /// Real time since the Unix epoch.
     fn now(&mut self) -> Duration;
 
-    fn file_kind(&mut self, path: &str) -> Option<FileKind>;
+    /// A hosted board's files, or the project's, which a simulated board only reads.
+    fn files(&mut self) -> &mut dyn Files;
 
-    fn read_file(&mut self, path: &str) -> io::Result<Vec<u8>>;
+    /// Where a simulated board's writes are kept, if anywhere.
+    fn flash_folder(&mut self) -> Option<&mut FlashFolder>;
+
+    /// A variable of the environment, for a hosted board.
+    fn variable(&mut self, name: &str) -> Option<String> {
+        std::env::var_os(name).map(|text| text.to_string_lossy().into_owned())
+    }
+
+    /// Bytes that nobody can predict, for a hosted board.
+    fn fill_random(&mut self, target: &mut [u8]) -> FileResult {
+        Ok(getrandom::fill(target).map_err(|_| io::Error::from(io::ErrorKind::Unsupported))?)
+    }
 
     fn pin_changed(&mut self, change: PinChange);
 }

@@ -1,14 +1,22 @@
-//! Simulated time and pins, and the interface to the host.
+//! Simulated time, pins and flash, and the interface to the host.
 
 mod clock;
 mod date;
+mod disk;
+mod files;
+mod flash;
 mod host;
 mod pin;
+mod zone;
 
 pub use clock::Clock;
 pub use date::Date;
-pub use host::{FileKind, Host, Input, PinChange, Stream};
+pub use disk::{Disk, with_slashes};
+pub use files::{Errno, FileResult, Files, Handle, Listed, MAX_FILE_BYTES, OpenMode, Stat};
+pub use flash::{Flash, FlashFiles, FlashFolder};
+pub use host::{Host, Input, PinChange, Stream};
 pub use pin::{Function, Pin, PinMode};
+pub use zone::{Offset, Zone};
 
 pub const USB_HZ: u32 = 48_000_000;
 const CRYSTAL_KHZ: u32 = 12_000;
@@ -17,14 +25,15 @@ const CRYSTAL_KHZ: u32 = 12_000;
 #[derive(Clone, Debug)]
 pub struct Machine {
     pub clock: Clock,
+    pub flash: Flash,
     /// By GPIO number.
     pub pins: Vec<Pin>,
     processor_khz: u32,
 }
 
 impl Machine {
-    pub fn new(clock: Clock, gpio_count: u8) -> Self {
-        Self { clock, pins: (0..gpio_count).map(Pin::new).collect(), processor_khz: 125_000 }
+    pub fn new(clock: Clock, flash: Flash, gpio_count: u8) -> Self {
+        Self { clock, flash, pins: (0..gpio_count).map(Pin::new).collect(), processor_khz: 125_000 }
     }
 
     /// The processor's, in hertz. Instructions take the same simulated time whatever it is.

@@ -4,8 +4,9 @@ use std::rc::Rc;
 
 use ferrule_boards::ModuleKind;
 use ferrule_compiler::{CompiledModule, Mode, mpy};
-use ferrule_machine::FileKind;
 
+use crate::frozen;
+use crate::modules::files::mounts::FileKind;
 use crate::native::Args;
 use crate::objects::{module, table};
 use crate::qstr::Qstr;
@@ -54,6 +55,9 @@ pub(crate) fn eval(vm: &mut Vm, args: &[Value]) -> Res {
 
 pub(crate) fn execfile(vm: &mut Vm, args: &[Value]) -> Res {
     let (globals, locals) = namespaces(vm, args)?;
+    if !vm.is_str(args[0]) {
+        return Err(vm.bare_error(types::TYPE_ERROR));
+    }
     let path = vm.to_string(args[0])?;
     let module = vm.compile_file(&path)?;
     vm.begin_module(module, globals, locals)
@@ -71,7 +75,8 @@ fn begin_source(vm: &mut Vm, args: &[Value], mode: Mode) -> Res {
     let (globals, locals) = namespaces(vm, args)?;
     if !vm.is_object(args[0], types::CODE) {
         let source = vm.to_buffer(args[0])?.span;
-        let module = vm.compile(&vm.mem.bytes(source).to_vec(), "<string>", mode)?;
+        let compiled = vm.try_compile(vm.mem.bytes(source), "<string>", mode);
+        let module = compiled.map_err(|error| vm.compile_exception(&error, "<string>"))?;
         return vm.begin_module(module, globals, locals);
     }
     // Loaded code is bound to its globals, so other ones need it loaded again.
@@ -102,7 +107,7 @@ impl Vm {
     }
 
     fn compile_file(&mut self, path: &str) -> Res<Rc<CompiledModule>> {
-        let source = self.host.read_file(path).map_err(|error| self.os_error(&error))?;
+        let source = self.read_file(path)?;
         self.compile(&source, path, Mode::File)
     }
 
@@ -214,15 +219,8 @@ impl Vm {
                 Some(Some(folder)) => vec![self.to_string(folder.value)?],
                 Some(None) => Vec::new(),
             };
-        let found = folders.iter().find_map(|folder| {
-            let path = if folder.is_empty() { last_part.to_owned() } else { format!("{folder}/{last_part}") };
-            match self.host.file_kind(&path) {
-                Some(FileKind::Folder) => Some((self.module_file(&format!("{path}/__init__")), Some(path))),
-                _ => Some((Some(self.module_file(&path)?), None)),
-            }
-        });
-        let Some((file, folder)) = found else {
-            return match firmware {
+        let Some((file, folder)) = self.find_module(&folders, last_part)? else {
+            return match firmware.filter(|module| !frozen::has_module(self.board, module.name)) {
                 Some(module) => self.built_in_module(module.name),
                 None => Err(self.error(types::IMPORT_ERROR, format!("no module named '{full_name}'"))),
             };
@@ -250,23 +248,57 @@ impl Vm {
         folders.into_iter().map(|folder| self.to_string(folder)).collect()
     }
 
-    fn module_file(&mut self, stem: &str) -> Option<String> {
-        let mut files = ["py", "mpy"].into_iter().map(|extension| format!("{stem}.{extension}"));
-        files.find(|file| self.host.file_kind(file) == Some(FileKind::File))
+    /// A module's file and, if it is a package, its folder.
+    fn find_module(
+        &mut self,
+        folders: &[String],
+        name: &str,
+    ) -> Res<Option<(Option<String>, Option<String>)>> {
+        for folder in folders {
+            let path = if folder.is_empty() { name.to_owned() } else { format!("{folder}/{name}") };
+            if self.kind_for_import(&path)? == Some(FileKind::Folder) {
+                return Ok(Some((self.module_file(&format!("{path}/__init__"))?, Some(path))));
+            }
+            if let file @ Some(_) = self.module_file(&path)? {
+                return Ok(Some((file, None)));
+            }
+        }
+        Ok(None)
+    }
+
+    fn kind_for_import(&mut self, path: &str) -> Res<Option<FileKind>> {
+        match path.strip_prefix(frozen::FOLDER) {
+            Some(path) => Ok(frozen::kind(self.board, path)),
+            None => self.file_kind(path),
+        }
+    }
+
+    fn module_file(&mut self, stem: &str) -> Res<Option<String>> {
+        for file in ["py", "mpy"].map(|extension| format!("{stem}.{extension}")) {
+            if self.kind_for_import(&file)? == Some(FileKind::File) {
+                return Ok(Some(file));
+            }
+        }
+        Ok(None)
     }
 
     /// A package has a `folder`, and need not have a `file`.
     fn begin_module_file(&mut self, module: Value, file: Option<String>, folder: Option<String>) -> Res {
         let globals = self.mem.field(module, module::GLOBALS);
-        for (name, path) in [(q!(__path__), &folder), (q!(__file__), &file)] {
+        let frozen_file = file.as_ref().and_then(|file| file.strip_prefix(frozen::FOLDER)).map(String::from);
+        let shown_file = frozen_file.clone().or(file.clone());
+        for (name, path) in [(q!(__path__), &folder), (q!(__file__), &shown_file)] {
             if let Some(path) = path {
                 let path = self.new_str(path.as_bytes())?;
                 self.store_variable(globals, name, path)?;
             }
         }
+        if let Some(file) = frozen_file {
+            return self.begin_frozen(&file, globals);
+        }
         let Some(file) = file else { return Ok(Value::NONE) };
         if mpy::is_named(&file) {
-            let contents = self.host.read_file(&file).map_err(|error| self.os_error(&error))?;
+            let contents = self.read_file(&file)?;
             return self.begin_mpy(&contents, globals);
         }
         let compiled = self.compile_file(&file)?;

@@ -142,9 +142,14 @@ built_in_types! {
     CLOSURE = function::CLOSURE,
     BOUND_METHOD = function::BOUND_METHOD,
     BUILT_IN_FUNCTION = function::BUILT_IN_FUNCTION,
+    FUNCTION_OF_0 = TypeDef::named(q!(function)),
+    FUNCTION_OF_1 = TypeDef::named(q!(function)),
+    FUNCTION_OF_2 = TypeDef::named(q!(function)),
+    FUNCTION_OF_3 = TypeDef::named(q!(function)),
     CHECKED_FUNCTION = function::CHECKED_FUNCTION,
     GENERATOR = generator::GENERATOR,
     INDEXING_ITERATOR = instance::INDEXING_ITERATOR,
+    LOCK = crate::modules::thread::LOCK,
 
     BASE_EXCEPTION = exception::kind(q!(BaseException), Value::NULL),
     GENERATOR_EXIT = exception::kind(q!(GeneratorExit), BASE_EXCEPTION),
@@ -185,6 +190,16 @@ built_in_types! {
     PIN = crate::modules::machine::pin::PIN,
     PIN_BOARD_NAMES = crate::modules::machine::pin::BOARD_NAMES,
     PIN_CPU_NAMES = crate::modules::machine::pin::CPU_NAMES,
+    TEXT_FILE = crate::modules::files::file::TEXT,
+    BINARY_FILE = crate::modules::files::file::BINARY,
+    VFS_FLASH = crate::modules::files::filesystem::FLASH,
+    VFS_POSIX = crate::modules::files::filesystem::POSIX,
+    FOLDER_LISTING = crate::modules::files::filesystem::LISTING,
+    ROOT_LISTING = crate::modules::files::mounts::ROOT_LISTING,
+    POLL = crate::modules::select::POLL,
+    TASK = crate::modules::asyncio::TASK,
+    TASK_QUEUE = crate::modules::asyncio::queue::TASK_QUEUE,
+    SLEEPER = crate::modules::asyncio::SLEEPER,
     UNSIMULATED = crate::modules::unsimulated::UNSIMULATED,
 
     STR = text::STR,
@@ -200,6 +215,17 @@ built_in_types! {
     BYTES_IO = crate::modules::io::BYTES_IO,
     RE_PATTERN = crate::modules::re::PATTERN,
     RE_MATCH = crate::modules::re::MATCH,
+    SHA256 = crate::modules::hashlib::SHA256,
+    SHA1 = crate::modules::hashlib::SHA1,
+    MD5 = crate::modules::hashlib::MD5,
+    AES = crate::modules::cryptolib::AES,
+    DEFLATE_IO = crate::modules::deflate::DEFLATE_IO,
+    RING_IO = crate::modules::ring_io::RING_IO,
+    FRAME_BUFFER = crate::modules::framebuf::FRAME_BUFFER,
+    C_STRUCT = crate::modules::uctypes::STRUCT,
+    MEM = crate::modules::machine::memory::MEM,
+    PIN_BASE = crate::modules::machine::signal::PIN_BASE,
+    SIGNAL = crate::modules::machine::signal::SIGNAL,
 
     LIST = list::LIST,
     LIST_ITERATOR = list::ITERATOR,
@@ -306,7 +332,7 @@ impl Vm {
         }
         let built_in = self.mem.field(of_type, field::SLOTS);
         if self.mem.field(built_in, field::MEMBERS) == Value::NULL {
-            let members = self.build_members(&[], def(built_in).members)?;
+            let members = self.build_members(&[], def(built_in).members, &[])?;
             self.mem.set_field(built_in, field::MEMBERS, members);
         }
         Ok(self.mem.field(built_in, field::MEMBERS))

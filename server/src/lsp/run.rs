@@ -115,7 +115,7 @@ impl Runs {
             uri: uri.clone(),
             script: script_name.clone(),
             board_title: project.board.title,
-            folder: files.base().to_string_lossy().into_owned(),
+            folder: files.disk.base().to_string_lossy().into_owned(),
             hosted: project.board.hosted,
         };
         let sources = Sources { files, script_name, script, views };
@@ -170,7 +170,7 @@ impl Sources {
         if file == self.script_name {
             return Some(&self.script);
         }
-        let path = ferrule_analysis::normalize(&self.files.locate(file)?);
+        let path = ferrule_analysis::normalize(&self.files.disk.locate(file)?);
         self.views.iter().find(|view| view.path.as_ref() == Some(&path))
     }
 }

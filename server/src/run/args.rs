@@ -29,6 +29,10 @@ pub struct Args {
     #[arg(long = "for", value_name = "TIME", value_parser = parse_time)]
     pub time_limit: Option<Duration>,
 
+    /// Keep the files that the program writes or deletes in this folder, for later runs
+    #[arg(long, value_name = "DIR")]
+    pub flash: Option<PathBuf>,
+
     /// Collect garbage at every allocation, to test the VM.
     #[arg(long, hide = true)]
     pub collect_always: bool,

@@ -27,7 +27,7 @@ pub fn serve() -> anyhow::Result<ExitCode> {
 
     let board = config::board_named(&job.board).map_err(anyhow::Error::msg)?;
     let mut files = Files::new(&Project { root: job.root, board }, job.folder.clone());
-    files.buffers = job.buffers;
+    files.disk.add_buffers(job.buffers);
     let options = RunOptions {
         board,
         argv: vec![job.script_name.clone()],

@@ -1,10 +1,9 @@
 //! The VM's [`Host`]: batches what a program does for a console, and gives it input, time and files.
 
-use std::io;
 use std::time::{Duration, Instant, SystemTime};
 
 use ferrule_boards::Board;
-use ferrule_machine::{FileKind, Host, Input, PinChange, Stream};
+use ferrule_machine::{FlashFolder, Host, Input, PinChange, Stream};
 
 use super::files::Files;
 use super::inbox::Inbox;
@@ -39,6 +38,8 @@ pub struct RunHost<C: Console> {
     pins_changed: bool,
     /// When the oldest thing happened that the console has not seen.
     held_since: Option<Instant>,
+    /// Whether the console has yet to answer a request for input.
+    has_asked: bool,
 }
 
 impl<C: Console> RunHost<C> {
@@ -53,7 +54,19 @@ impl<C: Console> RunHost<C> {
             pins: Vec::new(),
             pins_changed: false,
             held_since: None,
+            has_asked: false,
         }
+    }
+
+    /// Says whether it had to ask.
+    fn ask_for_input(&mut self) -> bool {
+        let asks = !self.has_asked && !self.inbox.is_ready();
+        if asks {
+            self.flush();
+            self.console.request_input();
+            self.has_asked = true;
+        }
+        asks
     }
 
     fn flush_output(&mut self) {
@@ -99,10 +112,17 @@ impl<C: Console> Host for RunHost<C> {
 
     fn read_input(&mut self) -> Input {
         self.flush();
-        if !self.inbox.is_ready() {
-            self.console.request_input();
+        self.ask_for_input();
+        let input = self.inbox.wait_for_input();
+        self.has_asked &= input == Input::Interrupted;
+        input
+    }
+
+    fn poll_input(&mut self) -> Option<Input> {
+        if self.ask_for_input() {
+            self.inbox.wait_until_ready(HOLD);
         }
-        self.inbox.wait_for_input()
+        self.inbox.is_ready().then(|| self.read_input())
     }
 
     fn echoes_input(&self) -> bool {
@@ -125,12 +145,12 @@ impl<C: Console> Host for RunHost<C> {
         SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()
     }
 
-    fn file_kind(&mut self, path: &str) -> Option<FileKind> {
-        self.files.kind(path)
+    fn files(&mut self) -> &mut dyn ferrule_machine::Files {
+        &mut self.files.disk
     }
 
-    fn read_file(&mut self, path: &str) -> io::Result<Vec<u8>> {
-        self.files.read(path)
+    fn flash_folder(&mut self) -> Option<&mut FlashFolder> {
+        self.files.flash_folder.as_mut()
     }
 
     fn pin_changed(&mut self, change: PinChange) {

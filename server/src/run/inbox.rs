@@ -47,6 +47,12 @@ impl Inbox {
         inputs.pop_front_if(|_| !self.is_interrupted()).unwrap_or(Input::Interrupted)
     }
 
+    /// Gives input that is already in a pipe or a file the time to arrive.
+    pub fn wait_until_ready(&self, at_most: Duration) {
+        let is_idle = |inputs: &mut VecDeque<Input>| inputs.is_empty() && !self.is_interrupted();
+        drop(self.0.changed.wait_timeout_while(self.inputs(), at_most, is_idle));
+    }
+
     /// Returns early for an interrupt.
     pub fn sleep(&self, duration: Duration) {
         drop(self.0.changed.wait_timeout_while(self.inputs(), duration, |_| !self.is_interrupted()));

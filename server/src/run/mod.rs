@@ -40,7 +40,8 @@ pub fn run(args: Args, board: Option<&'static Board>) -> anyhow::Result<ExitCode
     let source = read_source(&args.file).with_context(|| format!("cannot run {script_name}"))?;
     let project = config::project_of(&args.file, board)?;
     let script = normalize(&std::path::absolute(&args.file)?);
-    let files = Files::new(&project, std::env::current_dir()?);
+    let mut files = Files::new(&project, std::env::current_dir()?);
+    args.flash.map(|folder| files.keep_writes(&folder, &project)).transpose()?;
     let options = RunOptions {
         board: project.board,
         argv: std::iter::once(script_name.clone()).chain(args.args).collect(),

@@ -43,7 +43,7 @@ const FUNCTIONS: &[Member] = &[
     Member::function(q!(hex), 1..=1, |vm, args| vm.begin_binary(BinaryOp::Modulo, q!("%#x").into(), args[0])),
     Member::function(q!(id), 1..=1, |vm, args| vm.new_int((args[0].0 as i32).into())),
     Member::function(q!(input), 0..=1, console::input),
-    Member::function(q!(isinstance), 2..=2, |vm, args| derives_from_any(vm, vm.type_of(args[0]), args[1])),
+    Member::function(q!(isinstance), 2..=2, |vm, args| derives_from_any(vm, vm.shown_type(args[0]), args[1])),
     Member::function(q!(issubclass), 2..=2, is_subclass),
     Member::function(q!(iter), 1..=1, |vm, args| vm.begin_new_iterator(args[0])),
     Member::function(q!(len), 1..=1, |vm, args| match vm.items_of(args[0]) {
@@ -55,6 +55,7 @@ const FUNCTIONS: &[Member] = &[
     Member::keywords(q!(min), 1..=MANY, reduce::min),
     Member::function(q!(next), 1..=2, next),
     Member::function(q!(oct), 1..=1, |vm, args| vm.begin_binary(BinaryOp::Modulo, q!("%#o").into(), args[0])),
+    Member::keywords(q!(open), 0..=MANY, super::files::mounts::open),
     Member::function(q!(ord), 1..=1, ord),
     Member::function(q!(pow), 2..=3, numeric::pow),
     Member::keywords(q!(print), 0..=MANY, console::print),
@@ -221,7 +222,15 @@ fn derives_from_any(vm: &mut Vm, class: Value, bases: Value) -> Res {
         vm.check_simulated(bases)?;
         return Err(vm.type_error("issubclass() arg 2 must be a class or a tuple of classes"));
     }
-    Ok((0..).map_while(|place| vm.one_of(bases, place)).any(|base| vm.is_subclass(class, base)).into())
+    let mut place = 0;
+    while let Some(base) = vm.one_of(bases, place) {
+        if vm.is_subclass(class, base) {
+            return Ok(Value::TRUE);
+        }
+        vm.tick()?;
+        place += 1;
+    }
+    Ok(Value::FALSE)
 }
 
 fn next(vm: &mut Vm, args: &[Value]) -> Res {

@@ -31,6 +31,8 @@ const DELETE: u8 = 127;
 #[derive(Clone, Default)]
 pub(super) struct Console {
     typed: VecDeque<u8>,
+    /// Whether a poll found the end of the input, which comes after `typed`.
+    has_ended: bool,
     /// Whether a line feed would be the second half of a line end.
     after_return: bool,
     /// From `micropython.kbd_intr()`: Ctrl-C is a character like any other.
@@ -107,8 +109,13 @@ fn write(vm: &mut Vm, this: Value, source: Span) -> Res<Option<usize>> {
     Ok(Some(source.len as usize))
 }
 
-fn control(vm: &mut Vm, _: Value, request: Control) -> Res<u32> {
-    if matches!(request, Control::Close) { Ok(0) } else { Err(vm.errno_error(errno::EINVAL)) }
+fn control(vm: &mut Vm, this: Value, request: Control) -> Res<u32> {
+    match request {
+        Control::Close => Ok(0),
+        Control::Poll(events) => Ok(vm.console_events(vm.mem.word(this, NUMBER), events)),
+        Control::FileNumber if vm.board.hosted => Ok(vm.mem.word(this, NUMBER)),
+        _ => Err(vm.errno_error(errno::EINVAL)),
+    }
 }
 
 /// Writes to a stream, or else to the console.
@@ -191,9 +198,28 @@ impl Vm {
         }
     }
 
+    /// Which of `events` one of the three streams has. On a board all three are one port, which never ends.
+    pub(super) fn console_events(&mut self, number: u32, events: u32) -> u32 {
+        let (console, hosted) = (&mut self.modules.console, self.board.hosted);
+        if events & stream::READABLE == 0 || hosted && number != STDIN {
+            return events & stream::WRITABLE;
+        }
+        if console.typed.is_empty() && !console.has_ended {
+            match self.host.poll_input() {
+                Some(Input::Bytes(bytes)) => console.typed.extend(bytes),
+                Some(Input::End) => console.has_ended = true,
+                Some(Input::Interrupted) | None => {}
+            }
+        }
+        // Reading text would skip the second half of a line end, and then wait.
+        let skipped = usize::from(!hosted && console.after_return && console.typed.front() == Some(&b'\n'));
+        let is_readable = console.typed.len() > skipped || hosted && console.has_ended;
+        events & (stream::WRITABLE | if is_readable { stream::READABLE } else { 0 })
+    }
+
     /// Waits for a byte. `None` is the end of the input.
     fn typed_byte(&mut self) -> Res<Option<u8>> {
-        while self.modules.console.typed.is_empty() {
+        while self.modules.console.typed.is_empty() && !std::mem::take(&mut self.modules.console.has_ended) {
             match self.host.read_input() {
                 Input::Bytes(bytes) => self.modules.console.typed.extend(bytes),
                 Input::End => break,

@@ -1,7 +1,5 @@
 //! The `errno` module. The numbers are the firmware's, whatever the host's are.
 
-use std::io::{self, ErrorKind};
-
 use crate::native::{Member, Members};
 use crate::objects::table;
 use crate::qstr::Qstr;
@@ -42,11 +40,8 @@ errors! {
     EINPROGRESS = 115, q!(EINPROGRESS);
 }
 
-// The firmware raises these, and has no names for them.
-const ENOTDIR: i32 = 20;
-const ENOSPC: i32 = 28;
+// The firmware raises this, and has no name for it.
 pub(crate) const ESPIPE: i32 = 29;
-const EROFS: i32 = 30;
 
 pub(super) const MEMBERS: Members = &[
     &[Member::built(q!(errorcode), |vm| {
@@ -64,24 +59,5 @@ impl Vm {
     #[cold]
     pub(crate) fn errno_error(&mut self, number: i32) -> Raised {
         self.error_with(types::OS_ERROR, Value::small(number))
-    }
-
-    /// The `OSError` for a failure of the host's.
-    #[cold]
-    pub(crate) fn os_error(&mut self, error: &io::Error) -> Raised {
-        self.errno_error(match error.kind() {
-            ErrorKind::NotFound => ENOENT,
-            ErrorKind::PermissionDenied => EACCES,
-            ErrorKind::AlreadyExists => EEXIST,
-            ErrorKind::IsADirectory => EISDIR,
-            ErrorKind::NotADirectory => ENOTDIR,
-            ErrorKind::InvalidInput | ErrorKind::InvalidFilename => EINVAL,
-            ErrorKind::OutOfMemory => ENOMEM,
-            ErrorKind::StorageFull => ENOSPC,
-            ErrorKind::ReadOnlyFilesystem => EROFS,
-            ErrorKind::WouldBlock => EAGAIN,
-            ErrorKind::TimedOut => ETIMEDOUT,
-            _ => EIO,
-        })
     }
 }

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use super::errno::{EAGAIN, EINVAL, EIO};
 use crate::heap::Span;
-use crate::native::{Args, Member, Members};
+use crate::native::{Args, MANY, Member, Members};
 use crate::objects::array;
 use crate::objects::text::Builder;
 use crate::protocol::stream::{self, Control, StreamDef};
@@ -14,6 +14,7 @@ use crate::value::{Res, Value};
 use crate::vm::Vm;
 
 pub(super) const MEMBERS: Members = &[&[
+    Member::keywords(q!(open), 0..=MANY, super::files::mounts::open),
     Member::constant(q!(IOBase), types::IO_BASE),
     Member::constant(q!(StringIO), types::STRING_IO),
     Member::constant(q!(BytesIO), types::BYTES_IO),
@@ -56,7 +57,10 @@ fn control_by_method(vm: &mut Vm, this: Value, request: Control) -> Res<u32> {
             .with_stack_bytes([offset, whence].map(i32::to_le_bytes).as_flattened(), |vm, record| {
                 ioctl(vm, 2, record.address).map(|_| vm.mem.item(record.address, 0).0)
             }),
+        Control::Poll(events) => ioctl(vm, 3, events),
         Control::Close => ioctl(vm, 4, 0),
+        Control::FileNumber => ioctl(vm, 10, 0),
+        Control::BufferSize => ioctl(vm, 11, 0),
     }
 }
 
@@ -123,7 +127,8 @@ fn own_copy(vm: &mut Vm, bytes: Span) -> Res<Builder> {
 fn content(vm: &mut Vm, this: Value) -> Res<Builder> {
     let block = vm.mem.field(this, CONTENT).present();
     let block = block.ok_or_else(|| vm.value_error("I/O operation on closed file"))?;
-    let [capacity, len, address] = [0, 1, 2].map(|field| vm.mem.word(block, field));
+    let ([capacity, len], address) =
+        ([0, 1].map(|field| vm.mem.count(block, field, 1)), vm.mem.word(block, 2));
     Ok(Builder { room: Span { address, len: capacity }, len: len as usize })
 }
 
@@ -168,6 +173,7 @@ fn write(vm: &mut Vm, this: Value, bytes: Span) -> Res<Option<usize>> {
 fn control(vm: &mut Vm, this: Value, request: Control) -> Res<u32> {
     match request {
         Control::Flush => {}
+        Control::Poll(_) | Control::FileNumber | Control::BufferSize => return Err(vm.errno_error(EINVAL)),
         Control::Seek { offset, whence } => {
             let from = match whence {
                 1 => vm.mem.word(this, POSITION),

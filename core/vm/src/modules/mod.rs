@@ -1,13 +1,19 @@
 //! The built-in modules. Which of them a board has is part of its data in `ferrule-boards`.
 
 mod array;
+pub(crate) mod asyncio;
 mod binascii;
 mod builtins;
 mod cmath;
 mod collections;
 pub(crate) mod console;
+pub(crate) mod cryptolib;
+pub(crate) mod deflate;
 pub(crate) mod errno;
+pub(crate) mod files;
+pub(crate) mod framebuf;
 mod gc;
+pub(crate) mod hashlib;
 mod heapq;
 mod inspect;
 pub(crate) mod io;
@@ -16,12 +22,17 @@ pub(crate) mod machine;
 mod math;
 mod micropython;
 mod numeric;
+mod platform;
 mod random;
 pub(crate) mod re;
 mod reduce;
+pub(crate) mod ring_io;
+pub(crate) mod select;
 mod structs;
 mod sys;
+pub(crate) mod thread;
 mod time;
+pub(crate) mod uctypes;
 pub(crate) mod unsimulated;
 
 use crate::RunOptions;
@@ -34,24 +45,35 @@ use crate::vm::Vm;
 
 fn members_of(module: &str) -> Option<Members> {
     Some(match module {
+        "_asyncio" => asyncio::MEMBERS,
+        "_thread" => thread::MEMBERS,
         "array" => array::MEMBERS,
         "binascii" => binascii::MEMBERS,
         "builtins" => builtins::MEMBERS,
         "cmath" => cmath::MEMBERS,
         "collections" => collections::MEMBERS,
+        "cryptolib" => cryptolib::MEMBERS,
+        "deflate" => deflate::MEMBERS,
         "errno" => errno::MEMBERS,
+        "framebuf" => framebuf::MEMBERS,
         "gc" => gc::MEMBERS,
+        "hashlib" => hashlib::MEMBERS,
         "heapq" => heapq::MEMBERS,
         "io" => io::MEMBERS,
         "json" => json::MEMBERS,
         "machine" => machine::MEMBERS,
         "math" => math::MEMBERS,
         "micropython" => micropython::MEMBERS,
+        "os" => files::os::MEMBERS,
+        "platform" => platform::MEMBERS,
         "random" => random::MEMBERS,
         "re" => re::MEMBERS,
+        "select" => select::MEMBERS,
         "struct" => structs::MEMBERS,
         "sys" => sys::MEMBERS,
         "time" => time::MEMBERS,
+        "uctypes" => uctypes::MEMBERS,
+        "vfs" => files::os::VFS_MEMBERS,
         _ => return None,
     })
 }
@@ -69,11 +91,20 @@ pub(crate) struct Modules {
     pub(crate) emergency_buffer: Span,
     /// For `sys.exc_info()`, or null.
     pub(crate) last_exception: Value,
+    /// The place among the frames of the one that it came to last.
+    pub(crate) catching_frame: usize,
     /// From `sys.atexit()`, or null.
     at_exit: Value,
     /// The most that `micropython.mem_current()` was seen to be.
     peak_bytes: u64,
     console: console::Console,
+    files: files::State,
+    /// With the value of `TZ` that it is for.
+    zone: Option<(Option<String>, ferrule_machine::Zone)>,
+    asyncio: asyncio::State,
+    /// The frozen files that were loaded.
+    pub(crate) thawed: Vec<&'static str>,
+    inflaters: deflate::Inflaters,
     random: Option<random::Yasmarang>,
     /// The address of the `Pin` objects, once one was needed.
     pins: u32,
@@ -86,6 +117,8 @@ const HOSTED_EMERGENCY_BYTES: usize = 256;
 impl Modules {
     pub(crate) fn add_roots(&self, roots: &mut Vec<Value>) {
         roots.extend([Value(self.emergency_buffer.address), self.last_exception, self.at_exit]);
+        roots.push(self.asyncio.context);
+        self.files.add_roots(roots);
     }
 }
 
@@ -105,12 +138,21 @@ impl Vm {
             let address = self.in_rom(|vm| vm.alloc(HOSTED_EMERGENCY_BYTES))?;
             self.modules.emergency_buffer = Span::new(address, HOSTED_EMERGENCY_BYTES);
         }
+        self.mount_own_filesystem()?;
         self.modules.builtins = self.built_in_module("builtins")?;
         let overrides = self.new_rom_dict()?;
         self.mem.set_field(self.modules.builtins, module::ASSIGNED, overrides);
 
         let globals = self.new_rom_dict()?;
         self.store_variable(globals, q!(__name__), q!(__main__).into())?;
+        for &name in self.board.startup_names {
+            let module = match members_of(name) {
+                Some(_) => self.built_in_module(name)?,
+                None => self.in_rom(|vm| vm.new_unsimulated(name))?,
+            };
+            let name = self.intern_in_rom(name)?;
+            self.store_variable(globals, name, module)?;
+        }
         let file = self.new_str(options.script_name.as_bytes())?;
         self.store_variable(globals, q!(__file__), file)?;
         let main = self.in_rom(|vm| vm.new_object([types::MODULE, globals]))?;
@@ -136,15 +178,22 @@ impl Vm {
         let own_name = self.in_rom(|vm| vm.new_str(name.as_bytes()))?;
         let assigned = if name == "sys" { self.modules.sys_variables } else { Value::NULL };
         let mut first = vec![[q!(__name__).into(), own_name]];
+        let mut lacked = Vec::from_iter(members.iter().copied().flatten().map(|member| member.name));
         for member in self.board.module(name).iter().flat_map(|module| module.members()) {
             let key = self.intern_in_rom(member)?;
+            lacked.retain(|&name| name != key);
             let is_assigned =
                 assigned.present().and_then(|dict| table::map(dict).find_name(self, key)).is_some();
             if !is_assigned && !native::lists(members, self.board, key) {
-                first.push([key.into(), self.in_rom(|vm| vm.new_unsimulated(&format!("{name}.{member}")))?]);
+                let value = match self.board.constant(name, member) {
+                    Some(constant) => Value::small(constant),
+                    None => self.in_rom(|vm| vm.new_unsimulated(&format!("{name}.{member}")))?,
+                };
+                first.push([key.into(), value]);
             }
         }
-        let globals = self.build_members(&first, members)?;
+        lacked.retain(|&name| !self.qstr_text(name).starts_with('_'));
+        let globals = self.build_members(&first, members, &lacked)?;
         let module = self.in_rom(|vm| vm.new_object([types::MODULE, globals, assigned]))?;
         self.modules.built.push((name, module));
         Ok(module)

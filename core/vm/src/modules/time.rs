@@ -1,8 +1,8 @@
-//! The `time` module. Local time is UTC.
+//! The `time` module. On a simulated board, local time is UTC.
 
 use std::time::Duration;
 
-use ferrule_machine::Date;
+use ferrule_machine::{Date, Offset, Zone};
 
 use super::errno;
 use crate::native::{Member, Members};
@@ -14,8 +14,8 @@ const TICKS_MASK: i32 = Value::SMALL_MAX;
 const HALF_PERIOD: i32 = TICKS_MASK / 2 + 1;
 
 pub(super) const MEMBERS: Members = &[&[
-    Member::function(q!(gmtime), 0..=1, to_date),
-    Member::function(q!(localtime), 0..=1, to_date),
+    Member::function(q!(gmtime), 0..=1, |vm, args| to_date(vm, args, false)),
+    Member::function(q!(localtime), 0..=1, |vm, args| to_date(vm, args, vm.board.hosted)),
     Member::function(q!(mktime), 1..=1, from_date),
     Member::function(q!(time), 0..=0, |vm, _| match vm.calendar_time() {
         now if vm.board.hosted => vm.new_float(now.as_micros() as f64 / 1e6),
@@ -28,21 +28,30 @@ pub(super) const MEMBERS: Members = &[&[
     Member::function(q!(sleep), 1..=1, sleep),
     Member::function(q!(sleep_ms), 1..=1, |vm, args| sleep_units(vm, args[0], Duration::from_millis)),
     Member::function(q!(sleep_us), 1..=1, |vm, args| sleep_units(vm, args[0], Duration::from_micros)),
-    Member::function(q!(ticks_ms), 0..=0, |vm, _| Ok(ticks(vm.uptime().as_millis() as i32))),
+    Member::function(q!(ticks_ms), 0..=0, |vm, _| Ok(vm.ticks_ms())),
     Member::function(q!(ticks_us), 0..=0, |vm, _| Ok(ticks(vm.uptime().as_micros() as i32))),
     // The RP2040 has no cycle counter, and the desktop port does not read one.
     Member::function(q!(ticks_cpu), 0..=0, |vm, _| {
         Ok(ticks(if vm.board.hosted { 0 } else { vm.uptime().as_micros() as i32 }))
     }),
-    Member::function(q!(ticks_add), 2..=2, |vm, args| match vm.to_int(args[1])? {
-        delta if delta.abs() < HALF_PERIOD => Ok(ticks(unchecked_ticks(args[0]) + delta)),
-        _ => Err(vm.error(types::OVERFLOW_ERROR, "ticks interval overflow")),
+    Member::function(q!(ticks_add), 2..=2, |vm, args| {
+        let delta = vm.to_int(args[1])?;
+        ticks_after(vm, args[0], delta)
     }),
-    Member::function(q!(ticks_diff), 2..=2, |_, args| {
-        let difference = unchecked_ticks(args[0]) - unchecked_ticks(args[1]);
-        Ok(Value::small((difference.wrapping_add(HALF_PERIOD) & TICKS_MASK) - HALF_PERIOD))
-    }),
+    Member::function(q!(ticks_diff), 2..=2, |_, args| Ok(Value::small(ticks_between(args[1], args[0])))),
 ]];
+
+pub(super) fn ticks_after(vm: &mut Vm, start: Value, delta: i32) -> Res {
+    if delta.unsigned_abs() >= HALF_PERIOD as u32 {
+        return Err(vm.error(types::OVERFLOW_ERROR, "ticks interval overflow"));
+    }
+    Ok(ticks(unchecked_ticks(start) + delta))
+}
+
+#[inline]
+pub(super) fn ticks_between(start: Value, end: Value) -> i32 {
+    ((unchecked_ticks(end) - unchecked_ticks(start)).wrapping_add(HALF_PERIOD) & TICKS_MASK) - HALF_PERIOD
+}
 
 fn ticks(count: i32) -> Value {
     Value::small(count & TICKS_MASK)
@@ -62,12 +71,12 @@ fn sleep(vm: &mut Vm, args: &[Value]) -> Res {
     } else {
         return Err(vm.errno_error(errno::EINVAL));
     };
-    vm.sleep(duration).map(|()| Value::NONE)
+    vm.begin_sleep(duration)
 }
 
 fn sleep_units(vm: &mut Vm, count: Value, unit: fn(u64) -> Duration) -> Res {
     let count = vm.to_int(count)?.try_into().unwrap_or(0);
-    vm.sleep(unit(count)).map(|()| Value::NONE)
+    vm.begin_sleep(unit(count))
 }
 
 /// A board counts seconds in an unsigned word.
@@ -82,14 +91,23 @@ fn to_seconds(vm: &mut Vm, value: Value) -> Res<i64> {
     seconds.ok_or_else(|| vm.word_overflow())
 }
 
-fn to_date(vm: &mut Vm, args: &[Value]) -> Res {
+/// A hosted board's, which a program can change through `TZ`.
+fn zone(vm: &mut Vm) -> &Zone {
+    let name = super::files::os::variable(vm, "TZ");
+    vm.modules.zone.take_if(|(known, _)| *known != name);
+    &vm.modules.zone.get_or_insert_with(|| (name.clone(), Zone::named(name.as_deref()))).1
+}
+
+fn to_date(vm: &mut Vm, args: &[Value], is_local: bool) -> Res {
     let seconds = match args.first() {
         Some(&given) if given != Value::NONE || vm.board.hosted => to_seconds(vm, given)?,
         _ => vm.calendar_time().as_secs() as i64,
     };
-    let date = Date::at(seconds);
+    let offset = if is_local { zone(vm).offset_at(seconds) } else { Offset::default() };
+    let date = Date::at(seconds + offset.seconds);
     let Date { year, month, day, hour, minute, second } = date;
-    let fields = [year, month, day, hour, minute, second, date.weekday(), date.day_of_year(), 0];
+    let fields =
+        [year, month, day, hour, minute, second, date.weekday(), date.day_of_year(), offset.is_summer.into()];
     // Only the desktop port has the ninth field, for summer time.
     vm.new_tuple(&fields.map(|field| Value::small(field as i32))[..8 + usize::from(vm.board.hosted)])
 }
@@ -101,6 +119,7 @@ fn from_date(vm: &mut Vm, args: &[Value]) -> Res {
     else {
         return Err(vm.type_error("mktime needs a tuple of length 8 or 9"));
     };
+    let summer = items.get(vm, 8).filter(|_| vm.board.hosted).map(|flag| vm.keep(flag));
     let mut fields = [0; 6];
     for (field, given) in
         fields.iter_mut().zip([year, month, day, hour, minute, second].map(|it| vm.keep(it)))
@@ -109,10 +128,17 @@ fn from_date(vm: &mut Vm, args: &[Value]) -> Res {
     }
     let [year, month, day, hour, minute, second] = fields;
     let seconds = Date { year, month, day, hour, minute, second }.seconds();
-    vm.new_int(if vm.board.hosted { seconds } else { (seconds as u32).into() })
+    let summer =
+        summer.map(|flag| vm.to_int(flag)).transpose()?.filter(|&flag| flag >= 0).map(|flag| flag > 0);
+    let seconds = if vm.board.hosted { zone(vm).time_of(seconds, summer) } else { (seconds as u32).into() };
+    vm.new_int(seconds)
 }
 
 impl Vm {
+    pub(super) fn ticks_ms(&mut self) -> Value {
+        ticks(self.uptime().as_millis() as i32)
+    }
+
     /// The board's time since 1970.
     pub(super) fn calendar_time(&mut self) -> Duration {
         self.machine.clock.start_date().saturating_add(self.uptime())

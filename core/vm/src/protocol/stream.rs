@@ -23,7 +23,16 @@ pub(crate) enum Control {
         whence: i32,
     },
     Close,
+    /// Gives which of these events, such as `READABLE`, have happened.
+    Poll(u32),
+    /// Only the desktop port asks for it.
+    FileNumber,
+    /// How much an import should read at a time.
+    BufferSize,
 }
+
+pub(crate) const READABLE: u32 = 1;
+pub(crate) const WRITABLE: u32 = 4;
 
 #[derive(Clone, Copy)]
 pub(crate) struct StreamDef {
@@ -139,6 +148,18 @@ impl Vm {
         Ok(Channel { stream, transfer, def })
     }
 
+    pub(crate) fn check_stream(&mut self, value: Value) -> Res<()> {
+        self.to_stream(value).map(drop)
+    }
+
+    /// For a request that a stream need not know.
+    pub(crate) fn try_control(&mut self, stream: Value, request: Control) -> Res<Option<u32>> {
+        match control(self, stream, request) {
+            Err(raised) if self.is_instance(raised.0, types::OS_ERROR) => Ok(None),
+            answer => answer.map(Some),
+        }
+    }
+
     pub(crate) fn reader(&mut self, stream: Value) -> Res<Channel> {
         self.channel(stream, |def| def.read)
     }
@@ -206,7 +227,7 @@ fn transfer_part(vm: &mut Vm, open: fn(&mut Vm, Value) -> Res<Channel>, buffer: 
     Ok(count.map_or(Value::NONE, |count| Value::small(count as i32)))
 }
 
-fn control(vm: &mut Vm, stream: Value, request: Control) -> Res<u32> {
+pub(crate) fn control(vm: &mut Vm, stream: Value, request: Control) -> Res<u32> {
     let (def, stream) = vm.to_stream(stream)?;
     (def.control)(vm, stream, request)
 }
