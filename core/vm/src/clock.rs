@@ -36,21 +36,40 @@ fn duration_of(units: i64) -> Duration {
 }
 
 impl Vm {
-    /// Renews the budget. Raises if the run is to stop or was interrupted.
+    /// Counts the time that was spent, and raises if the run is to stop or was interrupted. The budget is
+    /// renewed, unless a thread or a callback waits for the next jump to find it spent.
     #[cold]
     pub(crate) fn poll(&mut self) -> Res<()> {
-        let spent = i64::from(SLICE) - i64::from(self.budget);
-        if spent > 0 {
-            self.machine.clock.compute(duration_of(spent));
-            self.budget = SLICE;
+        if self.budget < 0 {
+            self.grant(if self.threads.need_checkpoint() { 0 } else { SLICE });
         }
         if self.machine.clock.is_over(self.host.as_mut()) {
             return Err(Raised::HALT);
         }
-        if self.host.take_interrupt() {
-            return self.interrupt();
-        }
-        Ok(())
+        let pressed = self.host.take_interrupt();
+        if self.route_interrupt(pressed)? { self.interrupt() } else { Ok(()) }
+    }
+
+    fn grant(&mut self, budget: i32) {
+        let spent = i64::from(self.granted) - i64::from(self.budget);
+        self.machine.clock.compute(duration_of(spent));
+        // Refunds that exceed what was spent stay as a debt of the budget's.
+        self.granted = budget.saturating_add(spent.min(0) as i32);
+        self.budget = budget;
+    }
+
+    pub(crate) fn renew_budget(&mut self) {
+        self.grant(SLICE);
+    }
+
+    /// Makes the next jump back a checkpoint.
+    pub(crate) fn end_slice(&mut self) {
+        self.grant(0);
+    }
+
+    /// Counts a cost as spent, or as unspent, without using up the budget.
+    pub(crate) fn settle_cost(&mut self, cost: i64) {
+        self.granted = self.granted.saturating_add(cost as i32);
     }
 
     #[inline(always)]
@@ -66,18 +85,13 @@ impl Vm {
     }
 
     pub(crate) fn start_budget(&mut self) {
-        self.budget = SLICE;
+        (self.granted, self.budget) = (SLICE, SLICE);
     }
 
     /// The board's time since the run began.
     pub(crate) fn uptime(&mut self) -> Duration {
-        let uncounted = i64::from(SLICE) - i64::from(self.budget) + self.frames.unpaid_cost();
+        let uncounted = i64::from(self.granted) - i64::from(self.budget) + self.frames.unpaid_cost();
         let [ahead, behind] = [uncounted, -uncounted].map(duration_of);
         self.machine.clock.now(self.host.as_mut(), ahead, behind)
-    }
-
-    pub(crate) fn sleep(&mut self, duration: Duration) -> Res<()> {
-        self.machine.clock.sleep(self.host.as_mut(), duration);
-        self.poll()
     }
 }

@@ -38,6 +38,7 @@ impl Value {
     /// Also how a type's slot says that it does not have an operator.
     pub(crate) const NOT_IMPLEMENTED: Self = Self::immediate(4);
     /// From a `begin_*` function: it pushed a frame, whose result will be its own.
+    /// This and `SWITCH` count only when given by [`Vm::signal`](crate::vm::Vm::signal).
     pub(crate) const PENDING: Self = Self::immediate(5);
     /// From an iterator or a generator that has no more.
     pub(crate) const DONE: Self = Self::immediate(6);
@@ -45,6 +46,9 @@ impl Value {
     pub(crate) const REMOVED: Self = Self::immediate(7);
     /// The built-in part of an instance whose `__init__` has yet to make it.
     pub(crate) const UNBUILT: Self = Self::immediate(8);
+
+    /// From the interpreter: the running thread's turn is over.
+    pub(crate) const SWITCH: Self = Self::immediate(10);
 
     pub(crate) const SMALL_MIN: i32 = -(1 << 30);
     pub(crate) const SMALL_MAX: i32 = (1 << 30) - 1;

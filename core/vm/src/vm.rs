@@ -1,7 +1,7 @@
 //! The state of one run.
 
 use ferrule_boards::{Board, ErrorTexts};
-use ferrule_machine::{Clock, Host, Machine};
+use ferrule_machine::{Clock, Flash, Host, Machine};
 use ferrule_numbers::FloatWidth;
 use ferrule_numbers::limbs::Limb;
 use rustc_hash::FxHashMap;
@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use crate::RunOptions;
 use crate::code::{Caches, Codes};
 use crate::heap::{Heap, Memory, Span};
-use crate::interpreter::Frames;
+use crate::interpreter::{Frames, Threads};
 use crate::modules::Modules;
 use crate::native::Native;
 use crate::qstr::{Pool, Qstr};
@@ -19,9 +19,12 @@ pub(crate) struct Vm {
     pub(crate) mem: Memory,
     /// What is left until the next poll: see `clock`.
     pub(crate) budget: i32,
+    /// What the budget was when time was last counted.
+    pub(crate) granted: i32,
     pub(crate) float: FloatWidth,
     pub(crate) heap: Heap,
     pub(crate) frames: Frames,
+    pub(crate) threads: Threads,
     pub(crate) qstrs: Pool,
     pub(crate) codes: Codes,
     pub(crate) caches: Caches,
@@ -37,6 +40,8 @@ pub(crate) struct Vm {
     pub(crate) spare_limbs: Vec<Limb>,
     /// See [`Vm::with_scratch`].
     pub(crate) scratch: Vec<u8>,
+    /// The bytes of half-printed text that wait for a `__repr__` or a `__str__`.
+    pub(crate) waiting_text: usize,
     pub(crate) rom: Rom,
     pub(crate) modules: Modules,
     pub(crate) board: &'static Board,
@@ -72,11 +77,13 @@ impl Vm {
         let board = options.board;
         let clock = Clock::new(board.hosted.then(|| host.now()), options.fast, options.time_limit);
         Self {
-            mem: Memory::new(),
+            mem: Memory::new(options.heap_bytes),
             budget: 0,
+            granted: 0,
             float: board.float,
             heap: Heap::new(options.heap_bytes, options.collect_always),
-            frames: Frames::new(board.stack_bytes),
+            frames: Frames::main(board),
+            threads: Threads::default(),
             qstrs: Pool::default(),
             codes: Codes::default(),
             caches: Caches::default(),
@@ -86,10 +93,11 @@ impl Vm {
             thrown: Value::NULL,
             spare_limbs: Vec::new(),
             scratch: Vec::new(),
+            waiting_text: 0,
             rom: Rom::default(),
             modules: Modules::default(),
             board,
-            machine: Machine::new(clock, board.gpio_count),
+            machine: Machine::new(clock, Flash::new(board.flash_bytes, host.as_mut()), board.gpio_count),
             host,
         }
     }

@@ -148,8 +148,10 @@ impl Vm {
             raw.children.iter().map(|child| self.load_code(loader, child, None)).collect::<Res<Vec<_>>>()?;
         let charge = self.alloc(RAW_CODE_BYTES + raw.bytecode.len() + 4 * children.len())?;
         self.hold(loader, Value(charge));
+        let bytecode = charge + RAW_CODE_BYTES as u32;
+        self.mem.write_bytes(bytecode, &raw.bytecode);
         loader.allowance.update(|left| left + ALLOWANCE_PER_BYTE * raw.bytecode.len());
-        let code = loader.code(raw, &children, origin, !self.board.hosted);
+        let code = loader.code(raw, &children, origin, bytecode, !self.board.hosted);
         let code = code.map_err(|Malformed| self.value_error(loader.refusal))?;
         let id = self.codes.add(code);
         loader.ids.push(id);
@@ -180,6 +182,7 @@ impl Loader {
         raw: &RawCode,
         children: &[CodeId],
         origin: Option<Origin>,
+        bytecode: u32,
         counts_spills: bool,
     ) -> Result<Code, Malformed> {
         let decoded = bytecode::decode(raw).map_err(|_| Malformed)?;
@@ -216,6 +219,7 @@ impl Loader {
             file: self.name(0)?,
             globals: self.globals,
             context: self.context,
+            bytecode,
             origin,
         })
     }

@@ -47,8 +47,30 @@ pub(crate) struct Code {
     pub(crate) globals: Value,
     /// An allocation that holds all that the module's code needs. The code lives as long as it does.
     pub(crate) context: Value,
+    /// The address of a copy of the bytecode, where libraries read a function's signature.
+    pub(crate) bytecode: u32,
     /// For the top level of a module, what it was loaded from.
     pub(crate) origin: Option<Origin>,
+}
+
+impl Code {
+    /// The code of the frame in which a thread waits.
+    pub(crate) fn waiting() -> Self {
+        Self {
+            body: Body::new(vec![Op::Wait], vec![Place::default()], Vec::new(), 3),
+            plain_arity: None,
+            stack_bytes: 0,
+            state_bytes: 0,
+            spills: false,
+            signature: Signature::default(),
+            name: q!(""),
+            file: q!(""),
+            globals: Value::NULL,
+            context: Value::NULL,
+            bytecode: 0,
+            origin: None,
+        }
+    }
 }
 
 pub(crate) struct Origin {
@@ -96,6 +118,7 @@ pub(crate) struct Handler {
     pub(crate) caught: Reg,
 }
 
+#[derive(Default)]
 pub(crate) struct Signature {
     /// Positional, then keyword-only.
     pub(crate) names: Box<[Qstr]>,

@@ -351,10 +351,6 @@ pub(crate) enum Op {
         src: Reg,
         cost: i32,
     },
-    ReturnConst {
-        value: Value,
-        cost: i32,
-    },
     Yield {
         dst: Reg,
         src: Reg,
@@ -402,8 +398,15 @@ pub(crate) enum Op {
     ImportStar {
         module: Reg,
     },
+    /// The body of the frame in which a thread waits. Its registers hold a lock, or null and a time.
+    Wait,
     /// The body of a viper or assembler function.
     MachineCode,
+    /// With a shortcut for the last variant, the dispatch table is complete and needs no check of its range.
+    ReturnConst {
+        value: Value,
+        cost: i32,
+    },
 }
 
 const _: () = assert!(size_of::<Op>() == 24);
@@ -488,13 +491,13 @@ impl Op {
         }
     }
 
-    /// For an op that suspends a generator: the register for what is sent in, and whether that ends the op.
+    /// For an op that suspends a generator: the register for what is sent in.
     #[inline(always)]
-    pub(crate) fn sent_to(self) -> Option<(Reg, bool)> {
+    pub(crate) fn sent_to(self) -> Reg {
         match self {
-            Op::Yield { dst, .. } => Some((dst, true)),
-            Op::YieldFrom { inner } => Some((inner + 1, false)),
-            _ => None,
+            Op::Yield { dst, .. } => dst,
+            Op::YieldFrom { inner } => inner + 1,
+            _ => 0,
         }
     }
 

@@ -1,25 +1,23 @@
 //! Mark and sweep. As on the board it is conservative: any word that is the address of an
 //! allocation's first block keeps that allocation alive.
 
-use super::{BLOCK_BYTES, ROM_OBJECTS, STACK, address_of, block_at};
+use super::{BLOCK_BYTES, ROM_OBJECTS, address_of, block_at};
 use crate::value::Value;
 use crate::vm::Vm;
 
 impl Vm {
     pub(crate) fn collect(&mut self) {
         let mut roots = self.heap.temporaries.clone();
-        self.frames.add_roots(&mut roots);
+        self.threads.add_roots(&mut roots);
         self.qstrs.add_roots(&mut roots);
         self.modules.add_roots(&mut roots);
         roots.extend([self.locals, self.returned, self.thrown]);
         let rom_words = (self.heap.rom_objects_end - ROM_OBJECTS.address) / 4;
-        let stack_words = (self.frames.stack_top - STACK.address) / 4;
+        for frames in self.threads.frames().chain([&self.frames]) {
+            frames.add_roots(&self.mem, &mut roots);
+        }
 
-        let mut unscanned = vec![
-            &roots[..],
-            self.mem.values(ROM_OBJECTS.address, rom_words),
-            self.mem.values(STACK.address, stack_words),
-        ];
+        let mut unscanned = vec![&roots[..], self.mem.values(ROM_OBJECTS.address, rom_words)];
         while let Some(words) = unscanned.pop() {
             for word in words {
                 let block = block_at(word.0);
@@ -31,6 +29,8 @@ impl Vm {
         self.heap.blocks.sweep();
         self.heap.blocks_since_collection = 0;
         self.forget_dead_code();
+        self.close_files(Self::was_collected);
+        self.forget_dead_inflaters();
     }
 
     /// Right after a collection: whether `value` was freed.

@@ -10,9 +10,12 @@ use crate::value::Value;
 const PERIOD: usize = 1 << 28;
 /// The most words that one access may lie past the address it starts from.
 pub(crate) const MAX_REACH: u32 = 1 << 20;
+const LONGEST_IN_ROM: u32 = 1 << 16;
 const WORDS: usize = PERIOD / 4 + MAX_REACH as usize;
 
-/// The registers of running functions.
+/// The registers of the other threads' functions.
+pub(crate) const THREAD_STACKS: Span = Span { address: 0x1c10_0000, len: 30 << 20 };
+/// The registers of the main thread's functions.
 pub(crate) const STACK: Span = Span { address: 0x1e00_0000, len: 16 << 20 };
 /// The firmware's own text, which holds no addresses.
 pub(crate) const ROM_TEXT: Span = Span { address: 0x1f00_0000, len: 4 << 20 };
@@ -46,6 +49,8 @@ impl Span {
 
 pub(crate) struct Memory {
     words: NonNull<Value>,
+    /// No object has more bytes.
+    longest: u32,
 }
 
 #[inline(always)]
@@ -61,8 +66,11 @@ fn clamp(span: Span) -> (usize, usize) {
 }
 
 impl Memory {
-    pub(crate) fn new() -> Self {
-        Self { words: NonNull::from(vec![0u32; WORDS].leak()).cast() }
+    pub(crate) fn new(heap_bytes: u32) -> Self {
+        Self {
+            words: NonNull::from(vec![0u32; WORDS].leak()).cast(),
+            longest: heap_bytes.max(LONGEST_IN_ROM),
+        }
     }
 
     /// The word at `address`. The `MAX_REACH` words from there on are all inside the allocation.
@@ -89,6 +97,13 @@ impl Memory {
     #[inline(always)]
     pub(crate) fn word(&self, object: Value, index: u8) -> u32 {
         self.field(object, index).0
+    }
+
+    /// A field that counts parts of `part_bytes` each. Whatever it holds, they are no larger than the heap,
+    /// so an overwritten object costs the host no more than a real one could.
+    #[inline(always)]
+    pub(crate) fn count(&self, object: Value, index: u8, part_bytes: u32) -> u32 {
+        self.word(object, index).min(self.longest / part_bytes)
     }
 
     #[inline(always)]
@@ -204,7 +219,7 @@ mod tests {
 
     #[test]
     fn wild_addresses_stay_inside() {
-        let mut memory = Memory::new();
+        let mut memory = Memory::new(0);
         for address in [0, 3, 0x0fff_ffff, 0xffff_fffc, u32::MAX] {
             memory.set_field(Value(address), 255, Value::TRUE);
             assert_eq!(memory.field(Value(address), 255), Value::TRUE);

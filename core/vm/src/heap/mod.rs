@@ -10,7 +10,7 @@ mod memory;
 
 pub(crate) use blocks::BLOCK_BYTES;
 use blocks::Blocks;
-pub(crate) use memory::{HEAP_START, MAX_REACH, Memory, ROM_OBJECTS, ROM_TEXT, STACK, Span};
+pub(crate) use memory::{HEAP_START, MAX_REACH, Memory, ROM_OBJECTS, ROM_TEXT, STACK, Span, THREAD_STACKS};
 
 use crate::clock::ALLOCATION_COST;
 use crate::types;
@@ -166,6 +166,10 @@ impl Vm {
             let policy = self.heap.policy;
             if policy.in_rom {
                 let address = self.heap.rom_objects_end;
+                // It fills only if a program keeps wiping what was built.
+                if count > ((ROM_OBJECTS.end() - address) / BLOCK_BYTES) as usize {
+                    return None;
+                }
                 self.heap.rom_objects_end += count as u32 * BLOCK_BYTES;
                 return Some(address);
             }

@@ -10,6 +10,7 @@ use std::ptr::NonNull;
 use ferrule_compiler::bytecode::{BinaryOp, Collection};
 
 use super::frames::{Cursor, Exit, Frame};
+use super::shortcuts::tagged;
 use crate::code::op::{Op, Reg};
 use crate::native::Args;
 use crate::types::{self, flag};
@@ -75,11 +76,10 @@ impl Vm {
         Some((self.frames.push(code, address, Value::NULL, Exit::Register(dst), address).cursor, registers))
     }
 
-    /// Runs the frame that was just pushed, and those that it calls, until it ends or yields.
-    pub(super) fn run_top_frame(&mut self) -> Res {
-        let floor = self.frames.list.len() - 1;
+    /// Runs the frames above the first `floor` until the lowest of them ends or yields, or the thread's turn does.
+    pub(super) fn run_frames(&mut self, floor: usize) -> Res {
         let temporaries = self.heap.temporary_count();
-        let mut outcome = Ok(Value::PENDING);
+        let mut outcome = self.signal(Value::PENDING);
         loop {
             outcome = self.conclude(outcome, floor);
             self.heap.drop_temporaries(temporaries);
@@ -115,7 +115,7 @@ impl Vm {
                     continue;
                 }
                 self.frames.top_mut().cursor = cursor;
-                return self.poll().map(|()| Value::PENDING);
+                return self.checkpoint();
             }};
         }
         macro_rules! branch {
@@ -126,6 +126,16 @@ impl Vm {
                     None => {}
                 }
             };
+        }
+        macro_rules! compare {
+            ($branch:ident, $right:expr) => {{
+                let (left, right) = (registers.get($branch.left), $right);
+                // Apart from the other cases, so that the outcome is tested just once.
+                if let Some((left, right)) = tagged(left, right) {
+                    branch!(Some($branch.orders.include(left, right)), $branch.jump)
+                }
+                branch!(self.quick_compare($branch.op, $branch.orders, left, right), $branch.jump)
+            }};
         }
         macro_rules! store {
             ($dst:expr, $value:expr) => {
@@ -314,13 +324,8 @@ impl Vm {
                 Op::JumpIfIsConst { when, left, right, jump } => {
                     branch!(Some((registers.get(left) == right) == when), jump)
                 }
-                Op::Branch(it) => branch!(
-                    self.quick_compare(it.op, it.orders, registers.get(it.left), registers.get(it.right)),
-                    it.jump
-                ),
-                Op::BranchConst(it) => {
-                    branch!(self.quick_compare(it.op, it.orders, registers.get(it.left), it.right), it.jump)
-                }
+                Op::Branch(it) => compare!(it, registers.get(it.right)),
+                Op::BranchConst(it) => compare!(it, it.right),
                 Op::Count { orders, step, counter, variable, limit, jump } => {
                     count!(counter, step, registers.get(limit), orders, variable, jump)
                 }
@@ -379,7 +384,12 @@ impl Vm {
                 Op::Yield { src, .. } => {
                     self.frames.top_mut().cursor = cursor;
                     match self.suspend(registers.get(src)) {
-                        Ok(Value::PENDING) if self.thrown == Value::NULL => switch_frame!(),
+                        Ok(Value::PENDING)
+                            if self.thrown == Value::NULL && self.frames.signal == Value::PENDING =>
+                        {
+                            self.frames.signal = Value::NULL;
+                            switch_frame!()
+                        }
                         outcome => return outcome,
                     }
                 }
@@ -395,6 +405,7 @@ impl Vm {
             match (outcome, dst) {
                 (Err(_) | Ok(Value::DONE), _) => return outcome,
                 (Ok(Value::PENDING), _) => {
+                    self.genuine(outcome)?;
                     dst.into_iter().for_each(|dst| self.return_to(dst));
                     return outcome;
                 }

@@ -2,10 +2,10 @@
 
 use smallvec::SmallVec;
 
-use super::frames::{Continuation, Exit, Resume, Then};
+use super::frames::{CLEARED_WORDS, Continuation, Exit, Resume, Then};
 use crate::code::STATE_HEADER_BYTES;
 use crate::code::op::Op;
-use crate::heap::{STACK, Span};
+use crate::heap::Span;
 use crate::native::Args;
 use crate::objects::generator;
 use crate::types;
@@ -71,13 +71,31 @@ impl Vm {
     #[inline(always)]
     fn with_stack_room<T>(&mut self, bytes: usize, work: impl FnOnce(&mut Self, u32) -> Res<T>) -> Res<T> {
         let address = self.frames.stack_top;
-        if address as usize + bytes > STACK.end() as usize {
+        if address as usize + bytes > self.frames.stack.end() as usize {
             return Err(self.too_deep());
         }
         self.frames.stack_top += bytes as u32;
         let result = work(self, address);
         self.frames.stack_top = address;
         result
+    }
+
+    /// Gives `PENDING` or `SWITCH` in earnest. A program can write the same bits to memory, and they must do nothing.
+    #[inline(always)]
+    pub(crate) fn signal(&mut self, signal: Value) -> Res {
+        self.frames.signal = signal;
+        Ok(signal)
+    }
+
+    /// Raises in place of a signal that the VM did not give.
+    #[inline(always)]
+    pub(crate) fn genuine(&mut self, outcome: Res) -> Res {
+        match outcome {
+            Ok(signal @ (Value::PENDING | Value::SWITCH)) if signal != self.frames.signal => {
+                Err(self.corrupt())
+            }
+            _ => outcome,
+        }
     }
 
     /// Runs `resume` on the outcome of `started`: now, or when its frame ends. It gets back `saved`,
@@ -110,6 +128,7 @@ impl Vm {
             then,
             saved: std::array::from_fn(|at| saved.get(at).copied().unwrap_or_default()),
         };
+        let started = self.genuine(started);
         if started != Ok(Value::PENDING) {
             return continuation.run(self, started);
         }
@@ -120,8 +139,15 @@ impl Vm {
     /// Runs what a `begin_*` function started to its end, and keeps the result alive.
     #[inline]
     pub(crate) fn finish(&mut self, started: Res) -> Res {
-        let result = if started == Ok(Value::PENDING) { self.run_top_frame() } else { started };
+        let result = if self.genuine(started)? == Value::PENDING { self.run_top_frame() } else { started };
         result.map(|value| self.keep(value))
+    }
+
+    fn run_top_frame(&mut self) -> Res {
+        self.frames.nesting += 1;
+        let result = self.run_frames(self.frames.list.len() - 1);
+        self.frames.nesting -= 1;
+        result
     }
 
     pub(crate) fn enter_function(&mut self, function: Value, args: Args<'_>) -> Res {
@@ -140,15 +166,14 @@ impl Vm {
             return Err(raised);
         }
         self.frames.push(code, registers, Value(spill.unwrap_or(0)), Exit::General, registers);
-        Ok(Value::PENDING)
+        self.signal(Value::PENDING)
     }
 
     /// Old values in a new frame would look like bound locals, and keep garbage alive.
     #[inline(always)]
     pub(super) fn clear_registers(&mut self, address: u32, count: u32) {
-        // Clearing past the frame is harmless, since the stack ends there.
-        self.mem.write(address, [Value::NULL; 16]);
-        if count > 16 {
+        self.mem.write(address, [Value::NULL; CLEARED_WORDS as usize]);
+        if count > CLEARED_WORDS {
             self.mem.values_mut(address, count).fill(Value::NULL);
         }
     }
@@ -167,7 +192,7 @@ impl Vm {
     /// Resumes where it was suspended, or at the start. Without `sent`, it stays at that op to raise.
     #[inline(always)]
     pub(crate) fn enter_generator(&mut self, this: Value, sent: Option<Value>) -> Res<()> {
-        let code = self.code_of(self.mem.field(this, generator::FUNCTION))?;
+        let code = self.code_of(this)?;
         if !self.frames.has_room(&code, 0) {
             return Err(self.too_deep());
         }
@@ -175,13 +200,13 @@ impl Vm {
         let mut start = 0;
         if let Some(position) = self.mem.field(this, generator::POSITION).as_small() {
             start = position as usize;
-            let Some((target, has_ended)) = code.body.ops.get(start).and_then(|op| op.get().sent_to()) else {
-                return Err(self.corrupt());
-            };
-            self.budget = self.budget.wrapping_add(code.body.places[start].cost);
+            self.budget = self.budget.wrapping_add(self.mem.word(this, generator::COST) as i32);
             if let Some(sent) = sent {
-                self.mem.set_item(registers, target, sent);
-                start += usize::from(has_ended);
+                self.mem.set_item(registers, self.mem.word(this, generator::SENT_TO), sent);
+                // `YieldFrom` runs again, to pass the value on.
+                start += usize::from(
+                    code.body.ops.get(start).is_some_and(|op| matches!(op.get(), Op::Yield { .. })),
+                );
             }
         }
         self.mem.set_field(this, generator::PENDING_THROW, Value::NULL);
@@ -208,11 +233,13 @@ impl Vm {
         loop {
             let frame = self.frames.top();
             let (this, exit, continuations) = (frame.holder, frame.exit, frame.continuations);
-            let (position, cost) = (frame.position(), frame.place().cost);
+            let (position, cost, sent_to) = (frame.position(), frame.place().cost, frame.op().sent_to());
             self.frames.pop();
             self.budget = self.budget.wrapping_sub(cost);
             self.mem.set_field(this, generator::PENDING_THROW, Value::NONE);
             self.mem.set_field(this, generator::POSITION, Value::small(position as i32));
+            self.mem.set_word(this, generator::SENT_TO, sent_to);
+            self.mem.set_word(this, generator::COST, cost as u32);
             match exit {
                 Exit::Delegate => {}
                 Exit::Register(dst) => {
@@ -257,7 +284,8 @@ impl Vm {
     fn run_continuation(&mut self, continuation: Continuation, result: Res) -> Res {
         continuation.saved.into_iter().for_each(|value| _ = self.keep(value));
         self.keep(result.unwrap_or_else(|raised| raised.0));
-        continuation.run(self, result)
+        let result = continuation.run(self, result);
+        self.genuine(result)
     }
 
     fn continue_several(&mut self, first: usize, mut result: Res) -> Res {
@@ -278,9 +306,12 @@ impl Vm {
     #[inline(always)]
     pub(super) fn conclude(&mut self, mut outcome: Res, floor: usize) -> Res {
         loop {
+            outcome = self.genuine(outcome);
+            self.frames.signal = Value::NULL;
             outcome = match outcome {
                 Ok(Value::PENDING) if self.thrown == Value::NULL => return outcome,
                 Ok(Value::PENDING) => self.raise_thrown(),
+                Ok(Value::SWITCH) => return outcome,
                 _ if self.frames.list.len() == floor => return outcome,
                 Ok(value) => self.complete(value),
                 Err(raised) => self.unwind(raised),
@@ -306,11 +337,12 @@ impl Vm {
         self.keep(raised.0);
         if self.board.hosted {
             self.modules.last_exception = raised.0;
+            self.modules.catching_frame = self.frames.list.len() - 1;
         }
         let frame = self.frames.top();
         let place = frame.place();
         let handler = place.handler.map(|handler| frame.code.body.handlers[handler as usize]);
-        if !matches!(frame.op(), Op::EndFinally { .. } | Op::Reraise { .. }) {
+        if !matches!(frame.op(), Op::EndFinally { .. } | Op::Reraise { .. } | Op::Wait) {
             self.add_traceback(raised.0, frame.code.file, place.line, frame.code.name.into());
         }
         let Some(handler) = handler else { return self.leave(Err(raised)) };
@@ -318,6 +350,6 @@ impl Vm {
         self.set_register(handler.caught, raised.0);
         self.frames.top_mut().go_to(handler.op);
         self.budget = self.budget.wrapping_sub(place.cost - handler.cost);
-        Ok(Value::PENDING)
+        self.signal(Value::PENDING)
     }
 }

@@ -5,11 +5,17 @@ use std::cell::Cell;
 use std::ptr::NonNull;
 use std::rc::Rc;
 
+use ferrule_boards::Board;
+
+use super::threads::Wait;
 use crate::code::op::{Op, Reg};
 use crate::code::{Code, Place};
-use crate::heap::STACK;
+use crate::heap::{Memory, STACK, Span};
 use crate::value::{Res, Value};
 use crate::vm::Vm;
+
+/// A call clears this many registers at least, whatever the frame's size.
+pub(super) const CLEARED_WORDS: u32 = 16;
 
 /// Points at an op of some frame's code.
 #[derive(Clone, Copy)]
@@ -136,19 +142,38 @@ impl Continuation {
 pub(crate) struct Frames {
     pub(super) list: Vec<Frame>,
     pub(super) continuations: Vec<Continuation>,
+    pub(super) stack: Span,
     /// The first free address of the register stack.
-    pub(crate) stack_top: u32,
+    pub(super) stack_top: u32,
+    /// How many built-ins are waiting for frames, each in an interpreter of its own.
+    pub(super) nesting: u32,
+    /// What the thread waits for while it is parked.
+    pub(super) wait: Wait,
     /// What the frames, and the built-ins that are running, leave of the board's C stack.
     pub(crate) depth_left: i32,
+    /// How many calls of built-ins are inside one another.
+    pub(crate) built_in_calls: u32,
+    /// What was last signalled, until the interpreter acts on it. Else null.
+    pub(super) signal: Value,
 }
 
 impl Frames {
-    pub(crate) fn new(stack_bytes: u32) -> Self {
+    pub(crate) fn main(board: &Board) -> Self {
+        Self::new(STACK, board.stack_bytes)
+    }
+
+    pub(super) fn new(stack: Span, stack_bytes: u32) -> Self {
+        let (list, continuations, wait) = Default::default();
         Self {
-            list: Vec::with_capacity(64),
-            continuations: Vec::new(),
-            stack_top: STACK.address,
+            list,
+            continuations,
+            stack,
+            stack_top: stack.address,
+            nesting: 0,
+            wait,
             depth_left: stack_bytes as i32,
+            built_in_calls: 0,
+            signal: Value::NULL,
         }
     }
 
@@ -167,8 +192,8 @@ impl Frames {
         self.depth_left -= bytes as i32;
     }
 
-    pub(crate) fn any_in_handler(&self) -> bool {
-        self.list.iter().any(|frame| frame.place().in_handler)
+    pub(crate) fn is_in_handler(&self, frame: usize) -> bool {
+        self.list.get(frame).is_some_and(|frame| frame.place().in_handler)
     }
 
     /// What the running functions have done so far, and will pay for when they return.
@@ -176,7 +201,8 @@ impl Frames {
         self.list.iter().map(|frame| i64::from(frame.place().cost)).sum()
     }
 
-    pub(crate) fn add_roots(&self, roots: &mut Vec<Value>) {
+    pub(crate) fn add_roots(&self, memory: &Memory, roots: &mut Vec<Value>) {
+        roots.extend(memory.values(self.stack.address, (self.stack_top - self.stack.address) / 4));
         roots.extend(self.list.iter().flat_map(|frame| [frame.holder, frame.code.context]));
         roots.extend(self.continuations.iter().flat_map(|continuation| continuation.saved));
     }
@@ -184,7 +210,8 @@ impl Frames {
     /// Whether there is room to run `code`, with `stack_words` more registers.
     #[inline(always)]
     pub(super) fn has_room(&self, code: &Code, stack_words: u32) -> bool {
-        code.stack_bytes as i32 <= self.depth_left && self.stack_top + stack_words * 4 <= STACK.end()
+        code.stack_bytes as i32 <= self.depth_left
+            && self.stack_top + (stack_words + CLEARED_WORDS) * 4 <= self.stack.end()
     }
 
     /// The registers end the stack as it is now, or are in `holder`.
@@ -212,9 +239,10 @@ impl Frames {
 
     #[inline(always)]
     pub(super) fn pop(&mut self) {
-        if let Some(Frame { depth, stack_before, .. }) = self.list.pop() {
-            self.depth_left += depth as i32;
-            self.stack_top = stack_before;
-        }
+        let &Frame { depth, stack_before, .. } = self.top();
+        self.depth_left += depth as i32;
+        self.stack_top = stack_before;
+        // Unlike `pop`, this does not copy the frame out first.
+        self.list.truncate(self.list.len() - 1);
     }
 }

@@ -90,7 +90,7 @@ impl Vm {
             Op::LoadStatic { object, name, .. } => self.begin_attribute(self.register(object), name),
             Op::LoadSuperMethod { dst, name } => {
                 match self.super_attribute(self.register(dst + 1), self.register(dst + 2), name)? {
-                    Some(method) => Ok(self.place_receiver(dst, method)),
+                    Some(method) => self.place_receiver(dst, method),
                     None => Err(self.error(
                         types::ATTRIBUTE_ERROR,
                         format!("'super' object has no attribute '{}'", self.qstr_text(name)),
@@ -144,7 +144,12 @@ impl Vm {
                 match self.begin_next(iterator) {
                     stopped @ Err(_) => self.end_at_stop_iteration(stopped),
                     // These call a program's own functions, whose `StopIteration` ends the loop too.
-                    started if matches!(self.type_of(iterator), types::MAP | types::REVERSED | types::ENUMERATE) => {
+                    started
+                        if matches!(
+                            self.type_of(iterator),
+                            types::MAP | types::REVERSED | types::ENUMERATE
+                        ) =>
+                    {
                         self.end_at_stop_iteration(started)
                     }
                     started => started,
@@ -213,6 +218,7 @@ impl Vm {
             }
             Op::ImportFrom { module, name, .. } => self.begin_import_from(self.register(module), name),
             Op::ImportStar { module } => self.import_star(self.register(module)),
+            Op::Wait => self.wait_op(),
             Op::MachineCode => Err(self
                 .error(types::NOT_IMPLEMENTED_ERROR, "Ferrule cannot run viper or assembler functions yet")),
         }
@@ -236,7 +242,7 @@ impl Vm {
             Op::YieldFrom { inner } if value == Value::DONE => self.set_register(inner, self.returned),
             Op::YieldFrom { .. } => return self.suspend(value),
             Op::LoadMethod { dst, .. } | Op::LoadStatic { is_method: true, dst, .. } => {
-                return Ok(self.place_receiver(dst, value.into()));
+                return self.place_receiver(dst, value.into());
             }
             Op::StartLoop { iterator, .. } => {
                 self.mem.write(self.register_address(iterator), [Value::NULL, value])
@@ -252,12 +258,17 @@ impl Vm {
     #[inline(always)]
     pub(super) fn next_op(&mut self) -> Res {
         self.frames.top_mut().advance(1);
-        Ok(Value::PENDING)
+        self.signal(Value::PENDING)
     }
 
     fn jump(&mut self, jump: Jump) -> Res {
         self.frames.top_mut().advance(jump.by);
-        self.charge(jump.cost).map(|()| Value::PENDING)
+        self.pay_for_jump(jump.cost)
+    }
+
+    fn pay_for_jump(&mut self, cost: i32) -> Res {
+        self.budget = self.budget.saturating_sub(cost);
+        if self.budget < 0 { self.checkpoint() } else { self.signal(Value::PENDING) }
     }
 
     fn cell_value(&mut self, cell: Reg) -> Res {
@@ -275,7 +286,9 @@ impl Vm {
     fn new_slice(&mut self, is_index: bool, first: Reg, count: u32) -> Res {
         let step = if count == 3 { self.register(first + 2) } else { Value::NONE };
         let words = [types::SLICE, self.register(first), self.register(first + 1), step];
-        if is_index && self.slots_of(self.register(first - 1)).takes_passing_slice {
+        let subscripted =
+            is_index.then(|| self.register(first - 1)).filter(|&object| !self.is_object(object, types::LIST));
+        if subscripted.is_some_and(|object| self.slots_of(object).takes_passing_slice) {
             self.mem.write(self.rom.passing_slice.0, words);
             return Ok(self.rom.passing_slice);
         }
@@ -317,6 +330,11 @@ impl Vm {
         let (source, count) = (self.register(src), count as usize);
         let mut items = match self.items_of(source) {
             _ if after.is_some() => self.collect_items(source)?.into(),
+            Some(items) if items.len as usize == count => {
+                (0..items.len)
+                    .for_each(|place| self.set_register(target(place), self.mem.item(items.address, place)));
+                return Ok(Value::NONE);
+            }
             Some(items) => items.values(self).iter().copied().take(count + 1).collect(),
             None => self.with_iterator(source, |vm, iterator| {
                 std::iter::from_fn(|| vm.next(iterator).transpose())
@@ -372,7 +390,7 @@ impl Vm {
         }
         // Never free, since corrupt code can come back to this very op.
         let cost = (cost - frame.place().cost).max(1);
-        self.charge(cost).map(|()| Value::PENDING)
+        self.pay_for_jump(cost)
     }
 
     fn enter_with(&mut self, first: Reg) -> Res {

@@ -8,5 +8,7 @@ mod frames;
 mod general;
 mod names;
 mod shortcuts;
+mod threads;
 
 pub(crate) use frames::Frames;
+pub(crate) use threads::{LOCKED, MAIN_THREAD, Threads, Wait};

@@ -9,9 +9,9 @@ use crate::value::{Raised, Res, Value};
 use crate::vm::Vm;
 
 impl Vm {
-    /// The globals of the running function.
+    /// The globals of the running function. A thread or an exit function that is a built-in has none.
     pub(crate) fn globals(&self) -> Value {
-        self.frames.top().code.globals
+        self.frames.list.iter().rev().find_map(|frame| frame.code.globals.present()).unwrap_or(self.locals)
     }
 
     pub(crate) fn built_in(&self, name: Qstr) -> Option<Value> {
@@ -139,7 +139,7 @@ impl Vm {
                 Op::LoadStatic { is_method: true, dst, object, name, owner, slot: entry.value_address() },
                 owner,
             );
-            return Ok(self.place_receiver(dst, entry.value(self).into()));
+            return self.place_receiver(dst, entry.value(self).into());
         }
         let method = self.begin_method(owner, name)?;
         let class = self.type_of(owner);
@@ -147,7 +147,7 @@ impl Vm {
             self.cache_in_op(Op::LoadMethod { dst, object, name, class, function: method.value }, class);
         }
         // A getter's frame may be on top by now, and `complete` clears the receiver when it ends.
-        Ok(if method.value == Value::PENDING { method.value } else { self.place_receiver(dst, method) })
+        if method.value == Value::PENDING { Ok(method.value) } else { self.place_receiver(dst, method) }
     }
 
     /// Whether all objects of `class` have this method.
@@ -160,10 +160,10 @@ impl Vm {
     }
 
     /// Stores a method in `dst` and the next register, and goes on to the next op.
-    pub(super) fn place_receiver(&mut self, dst: Reg, method: Attribute) -> Value {
+    pub(super) fn place_receiver(&mut self, dst: Reg, method: Attribute) -> Res {
         self.set_register(dst, method.value);
         self.set_register(dst + 1, method.receiver);
         self.frames.top_mut().advance(1);
-        Value::PENDING
+        self.signal(Value::PENDING)
     }
 }

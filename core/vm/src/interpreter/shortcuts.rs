@@ -12,7 +12,7 @@ use crate::vm::Vm;
 
 /// The tagged words of two small ints: twice the number, plus one.
 #[inline(always)]
-fn tagged(left: Value, right: Value) -> Option<(i32, i32)> {
+pub(super) fn tagged(left: Value, right: Value) -> Option<(i32, i32)> {
     (left.0 & right.0 & 1 != 0).then_some((left.0 as i32, right.0 as i32))
 }
 

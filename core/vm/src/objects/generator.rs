@@ -11,9 +11,13 @@ use crate::vm::Vm;
 
 /// `None`, an exception from `pend_throw`, or null while the generator runs.
 pub(crate) const PENDING_THROW: u8 = 1;
-pub(crate) const FUNCTION: u8 = 2;
+/// Kept where a function has it.
+const CODE_ID: u8 = super::function::CODE_ID;
 /// The op at which it is suspended as a small int, or `FRESH` or `FINISHED`.
 pub(crate) const POSITION: u8 = 3;
+/// While it is suspended: the register for what is sent in, and what the code so far cost the budget.
+pub(crate) const SENT_TO: u8 = 4;
+pub(crate) const COST: u8 = 5;
 pub(crate) const HEADER_BYTES: u32 = 28;
 
 pub(crate) const FRESH: Value = Value::NONE;
@@ -32,7 +36,7 @@ pub(crate) const GENERATOR: TypeDef = TypeDef {
 };
 
 fn print(vm: &mut Vm, out: &mut Vec<u8>, generator: Value, _: Style) -> Res<()> {
-    let name = vm.code_of(vm.mem.field(generator, FUNCTION))?.name;
+    let name = vm.code_of(generator)?.name;
     _ = write!(out, "<generator object '{}' at {:x}>", vm.qstr_text(name), generator.0);
     Ok(())
 }
@@ -69,7 +73,9 @@ impl Vm {
         let code = self.code_of(function)?;
         let generator =
             self.alloc((HEADER_BYTES + code.state_bytes.max(code.body.register_count * 4)) as usize)?;
-        self.mem.write(generator, [types::GENERATOR, Value::NONE, function, FRESH]);
+        let (id, unused) = (self.mem.field(function, CODE_ID), Value::NONE);
+        // The function keeps the code alive.
+        self.mem.write(generator, [types::GENERATOR, Value::NONE, id, FRESH, unused, unused, function]);
         self.bind_arguments(&code, function, args, generator + HEADER_BYTES)?;
         Ok(Value(generator))
     }
@@ -92,9 +98,22 @@ impl Vm {
         if position == FRESH && sent != Value::NONE {
             return Err(self.type_error("can't send non-None value to a just-started generator"));
         }
+        if position == FRESH && thrown != Value::NULL {
+            return self.throw_before_start(generator, thrown);
+        }
         self.enter_generator(generator, (thrown == Value::NULL).then_some(sent))?;
         self.thrown = thrown;
-        Ok(Value::PENDING)
+        self.signal(Value::PENDING)
+    }
+
+    /// It has not entered even a `try` or a `yield from` with which it begins.
+    #[cold]
+    fn throw_before_start(&mut self, generator: Value, thrown: Value) -> Res {
+        let code = self.code_of(generator)?;
+        let raised = self.to_raised(thrown);
+        self.keep(raised.0);
+        self.add_traceback(raised.0, code.file, code.body.places[0].line, code.name.into());
+        self.end_generator(generator, Err(raised))
     }
 
     /// What resuming gives when the generator's frame ends with `result`.
