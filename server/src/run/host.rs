@@ -13,6 +13,8 @@ use super::pins::{self, Pin};
 const BATCH_BYTES: usize = 16 << 10;
 /// How long output and pin changes may wait for more: too short to notice.
 const HOLD: Duration = Duration::from_millis(10);
+/// A little more than a tick of the timer on Windows.
+const MAX_OVERSLEPT: Duration = Duration::from_millis(20);
 
 /// Where a run is shown. Its methods may block, which holds the program back.
 pub trait Console {
@@ -40,6 +42,8 @@ pub struct RunHost<C: Console> {
     held_since: Option<Instant>,
     /// Whether the console has yet to answer a request for input.
     has_asked: bool,
+    /// Is taken off the next sleep, so that many short ones, as in a poll, keep a simulated clock on time.
+    overslept: Duration,
 }
 
 impl<C: Console> RunHost<C> {
@@ -55,6 +59,7 @@ impl<C: Console> RunHost<C> {
             pins_changed: false,
             held_since: None,
             has_asked: false,
+            overslept: Duration::ZERO,
         }
     }
 
@@ -137,8 +142,12 @@ impl<C: Console> Host for RunHost<C> {
     fn sleep(&mut self, duration: Duration) -> Duration {
         let start = Instant::now();
         self.flush_before(duration);
-        self.inbox.sleep(duration.saturating_sub(start.elapsed()));
-        start.elapsed().min(duration)
+        self.inbox.sleep(duration.saturating_sub(self.overslept + start.elapsed()));
+        let waited = self.overslept + start.elapsed();
+        if !self.board.hosted {
+            self.overslept = waited.saturating_sub(duration).min(MAX_OVERSLEPT);
+        }
+        waited.min(duration)
     }
 
     fn now(&mut self) -> Duration {

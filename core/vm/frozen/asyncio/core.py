@@ -152,7 +152,7 @@ def run_until_complete(main_task: Task | None = None) -> Any:
                 cur_task = None
                 if isinstance(outcome, StopIteration):
                     return outcome.value
-                raise
+                raise outcome  # noqa: TRY201 (the board's traceback has this line too)
 
 
 def run(coro: Work) -> Any:

@@ -5,7 +5,13 @@ use crate::vm::Vm;
 
 pub(super) const MEMBERS: Members = &[&[
     Member::keywords(q!(platform), 0..=MANY, |vm, _| {
-        let (system, processor) = if vm.board.hosted { ("Linux", "x86") } else { ("MicroPython", "arm") };
+        let system = if vm.board.hosted { "Linux" } else { "MicroPython" };
+        let processor = match vm.board.native_arch {
+            arch if arch.starts_with("arm") => "arm",
+            arch if arch.starts_with("xtensa") => "xtensa",
+            arch if arch.starts_with("rv") => "riscv",
+            arch => arch,
+        };
         vm.new_str(format!("{system}-1.29.0-{processor}-Ferrule-with-{}", c_library(vm)).as_bytes())
     }),
     Member::function(q!(python_compiler), 0..=0, |vm, _| vm.new_str(b"Ferrule")),
