@@ -18,16 +18,18 @@ mod source;
 mod types;
 
 use std::panic::AssertUnwindSafe;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use ferrule_boards::Board;
-use text_size::TextSize;
+use rustc_hash::FxHashSet;
 
+pub use crate::checks::{CheckSettings, ignorable_code};
 use crate::code::Code;
-use crate::db::{Contents, Database};
+use crate::db::{Contents, Database, Db};
 pub use crate::db::{File, Module};
 pub use crate::diagnostic::{Diagnostic, Fix, Severity, TextEdit};
-pub use crate::ide::{Hover, Location, Symbol, SymbolKind};
+pub use crate::ide::*;
+pub use crate::index::Source;
 pub use crate::paths::normalize;
 pub use crate::source::{displayable, read_source};
 
@@ -54,12 +56,29 @@ impl Analysis {
 
     /// Takes in the changes on disk to every file that was read or looked for.
     pub fn refresh(&mut self) {
-        self.db.refresh();
+        self.db.refresh(|_| true);
+    }
+
+    /// The same for these paths, all that is in them, and the folders that they are in.
+    pub fn refresh_paths(&mut self, paths: &[PathBuf]) {
+        let named: FxHashSet<_> = paths.iter().map(PathBuf::as_path).collect();
+        let around: FxHashSet<_> = paths.iter().flat_map(|path| path.ancestors()).collect();
+        self.db.refresh(|path| around.contains(path) || path.ancestors().any(|it| named.contains(it)));
+    }
+
+    /// The file at an absolute path, open or not.
+    pub fn file(&self, path: &Path) -> File {
+        self.db.file_at(path)
     }
 
     /// A file as a part of the project at `root`. A root has one board: this sets it.
     pub fn module(&mut self, file: File, root: &Path, board: &'static Board) -> Module {
         Module { file, project: self.db.project(root, board) }
+    }
+
+    /// Applies to the module's whole project.
+    pub fn configure_checks(&mut self, module: Module, settings: &CheckSettings) {
+        self.db.configure_checks(module.project, settings);
     }
 
     pub fn snapshot(&self) -> Snapshot {
@@ -71,6 +90,15 @@ impl Analysis {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("the analysis was cancelled")]
 pub struct Cancelled;
+
+/// Cancels what one [`Snapshot`] is working out, from any thread.
+pub struct Canceller(salsa::CancellationToken);
+
+impl Canceller {
+    pub fn cancel(&self) {
+        self.0.cancel();
+    }
+}
 
 /// A read-only view. Drop it soon, since it holds up the next change.
 ///
@@ -85,21 +113,23 @@ impl Snapshot {
         self.ask(|db| checks::diagnostics(db, module.file, module.project).clone())
     }
 
-    pub fn symbols(&self, module: Module) -> Result<Vec<Symbol>, Cancelled> {
-        self.ask(|db| ide::symbols(Code::of(db, module)))
-    }
-
-    pub fn definition(&self, module: Module, offset: TextSize) -> Result<Option<Location>, Cancelled> {
-        self.ask(|db| ide::definition(Code::of(db, module), offset))
-    }
-
-    pub fn hover(&self, module: Module, offset: TextSize) -> Result<Option<Hover>, Cancelled> {
-        self.ask(|db| ide::hover(Code::of(db, module), offset))
+    /// What inference knows of each expression statement that starts in `range`.
+    pub fn reveal(&self, module: Module, range: text_size::TextRange) -> Result<Vec<(text_size::TextRange, String)>, Cancelled> {
+        self.ask(|db| types::Types::new(Code::of(db, module)).reveal(range))
     }
 
     /// The text that offsets refer to. See [`displayable`].
     pub fn text(&self, file: File) -> Result<String, Cancelled> {
         self.ask(|db| displayable(file.source(db)))
+    }
+
+    /// `None` for an untitled buffer.
+    pub fn path(&self, file: File) -> Result<Option<PathBuf>, Cancelled> {
+        self.ask(|db| file.path(db).clone())
+    }
+
+    pub fn canceller(&self) -> Canceller {
+        Canceller(salsa::Database::cancellation_token(&self.db))
     }
 
     fn ask<T>(&self, query: impl FnOnce(&Database) -> T) -> Result<T, Cancelled> {

@@ -23,7 +23,7 @@ pub use error::{DeviceError, Lookalike, SyntaxError};
 pub use line_index::LineIndex;
 pub use symbol::{Symbol, Symbols};
 pub use text_size::{TextRange, TextSize};
-pub use token::{Token, TokenKind};
+pub use token::{Token, TokenKind, starts_with_slash};
 pub use tree::Tree;
 pub use walk::Child;
 

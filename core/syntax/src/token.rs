@@ -108,3 +108,9 @@ impl TokenKind {
             || matches!(self, Import | Nonlocal | Pass | Raise | Return | Try | While | With)
     }
 }
+
+/// Whether the tokens open with the `, /` that ends a stub's positional-only parameters.
+pub fn starts_with_slash(tokens: &[Token]) -> bool {
+    let mut kinds = tokens.iter().map(|token| token.kind).filter(|&kind| kind != TokenKind::Newline);
+    kinds.next() == Some(TokenKind::Comma) && kinds.next() == Some(TokenKind::Slash)
+}

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use ferrule_compiler::CodeKind;
-use ferrule_compiler::scope::{ScopeId, ScopeKind};
+use ferrule_compiler::scope::{NameKind, ScopeId, ScopeKind};
 use ferrule_syntax::ast::{ArgKind, Class, ExprId, ExprKind, Function, Ident, List, Param, ParamKind, Stmt};
-use ferrule_syntax::{Symbol, TextRange, TokenKind};
+use ferrule_syntax::{Symbol, TextRange, starts_with_slash};
 
 use super::lowering::{Frame, Lowering};
 use super::{
@@ -133,7 +133,7 @@ impl Lowering<'_> {
         let after = || {
             &self.tree.tokens[self.tree.tokens.partition_point(|it| it.range.start() < param.range.end())..]
         };
-        self.index.program.is_stub && after().get(1).is_some_and(|it| it.kind == TokenKind::Slash)
+        self.index.program.is_stub && starts_with_slash(after())
     }
 
     fn parameter(
@@ -237,7 +237,11 @@ impl Lowering<'_> {
             self.bind(class.name, BindingKind::Class, TermId::UNKNOWN);
             return;
         };
-        let uses = |name| tree.symbols.find(name).is_some_and(|it| self.scopes.name(scope, it).is_some());
+        let uses = |name| {
+            tree.symbols
+                .find(name)
+                .is_some_and(|it| self.scopes.name(scope, it).is_some_and(|it| it.kind == NameKind::Lookup))
+        };
         let is_open = uses("locals") || uses("exec") || tree.is_broken(stmt.range);
         let has_bases = !bases.is_empty();
         let term = ClassTerm { name: self.name(class.name.name), bases, members: BTreeMap::new(), is_open };

@@ -101,7 +101,7 @@ impl Lowering<'_> {
         changes.sort_by_key(|it| it.0);
         for same in changes.chunk_by(|a, b| a.0 == b.0) {
             let (slot, before) = (same[0].0, self.flow.value(same[0].0));
-            if count > 1 && same.iter().all(|it| self.only_narrows(it.1, slot)) {
+            if count > 1 && same.iter().all(|it| self.only_narrows(it.1, slot, 8)) {
                 continue;
             }
             let values = (same.len() < count).then_some(before).into_iter().chain(same.iter().map(|it| it.1));
@@ -110,11 +110,14 @@ impl Lowering<'_> {
         }
     }
 
-    fn only_narrows(&self, value: TermId, slot: Slot) -> bool {
-        let wider =
-            |&it: &TermId| if let Term::Narrowed(wider, ..) = *self.term(it) { Some(wider) } else { None };
-        let before = [self.flow.value(slot), self.variables[slot].term];
-        std::iter::successors(Some(value), wider).take(8).any(|it| before.contains(&it))
+    fn only_narrows(&self, value: TermId, slot: Slot, depth: u32) -> bool {
+        let further = |&it: &TermId| depth > 0 && self.only_narrows(it, slot, depth - 1);
+        match self.term(value) {
+            _ if [self.flow.value(slot), self.variables[slot].term].contains(&value) => true,
+            Term::Narrowed(wider, ..) => further(wider),
+            Term::Union(parts) => matches!(parts.len(), 2 | 3) && parts.iter().all(further),
+            _ => false,
+        }
     }
 
     /// Goes to a point that an exception can reach from any assignment since the `first`.

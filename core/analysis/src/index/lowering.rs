@@ -418,6 +418,6 @@ impl<'a> Lowering<'a> {
 }
 
 pub fn text_literal(text: &[u8]) -> Literal {
-    let short = str::from_utf8(text).ok().filter(|it| it.len() <= MAX_LITERAL_BYTES);
+    let short = (text.len() <= MAX_LITERAL_BYTES).then(|| str::from_utf8(text).ok()).flatten();
     short.map_or(Literal::Any("str"), |it| Literal::Str(it.into()))
 }

@@ -58,7 +58,6 @@ impl Lowering<'_> {
         let tree = self.tree;
         self.frame.whole = stmt.range;
         match stmt.kind {
-            StmtKind::Expr(value) if matches!(tree[value].kind, ExprKind::Str(_)) => {}
             StmtKind::Expr(value) => {
                 let value = self.expr(value);
                 self.flow.continues &= !self.never_returns(value);

@@ -122,12 +122,17 @@ impl<'db> Types<'db> {
     /// What an import stands for, as far as it can be followed. Anything else stands for itself.
     pub fn through_imports(&self, mut definition: Definition<'db>) -> Definition<'db> {
         for _ in 0..MAX_IMPORTS {
-            let Definition::Binding(node) = definition else { break };
-            let Term::Binding { kind: BindingKind::Import, value, .. } = *node.term() else { break };
-            let Some(next) = self.imported(node.at(value)).into_iter().next() else { break };
+            let Some(next) = self.imported_by(&definition).into_iter().next() else { break };
             definition = next;
         }
         definition
+    }
+
+    /// One step of [`Self::through_imports`], with every definition that it leads to.
+    pub fn imported_by(&self, definition: &Definition<'db>) -> Vec<Definition<'db>> {
+        let Definition::Binding(node) = definition else { return Vec::new() };
+        let Term::Binding { kind: BindingKind::Import, value, .. } = *node.term() else { return Vec::new() };
+        self.imported(node.at(value))
     }
 
     fn imported(&self, import: Node<'db>) -> Vec<Definition<'db>> {

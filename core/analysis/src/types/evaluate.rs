@@ -36,7 +36,8 @@ impl<'db> Types<'db> {
                 ty => ty,
             },
             Term::Inherited(name) => match self.inherited(node.program, name) {
-                Lookup::Absent => Type::Never,
+                // It was only the fallback of a global that may have no value yet.
+                Lookup::Absent if node.program.globals.contains_key(name) => Type::Never,
                 found => found.ty(),
             },
             Term::Import(path) => self.import(node.program, path),

@@ -13,6 +13,8 @@ mod evaluate;
 mod member;
 mod modules;
 mod operator;
+mod origin;
+mod reveal;
 mod signature;
 mod solve;
 mod value;
@@ -25,6 +27,8 @@ use ferrule_syntax::ast::ExprId;
 
 pub use self::definition::{Definition, Place};
 pub use self::member::{Lookup, Member};
+pub use self::modules::firmware_has;
+pub use self::origin::Value;
 pub use self::signature::{Mismatch, Signature};
 use self::value::Node;
 pub use self::value::{Class, Function, Instance, Type};
@@ -46,6 +50,10 @@ impl<'db> Types<'db> {
         let index = index::of_file(code.db, code.module.file, code.module.project);
         let solver = RefCell::new(solve::Solver::new(&index.program));
         Self { code, index, solver, classes: Default::default(), modules: Default::default() }
+    }
+
+    pub fn source(&self) -> Source {
+        self.index.program.source
     }
 
     fn own(&self, id: TermId) -> Node<'db> {

@@ -3,6 +3,7 @@
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
+use ferrule_boards::Board;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::definition::bindings;
@@ -157,6 +158,11 @@ impl<'db> Types<'db> {
         self.inherited(&self.index.program, name)
     }
 
+    /// As [`Self::global_from_elsewhere`], without the built-ins.
+    pub fn star_imported(&self, name: &str) -> Vec<Definition<'db>> {
+        self.provided(&self.index.program, name).into_iter().flat_map(bindings).collect()
+    }
+
     fn provided(&self, program: &'db Program, name: &str) -> Option<Node<'db>> {
         let is_public = !name.starts_with('_');
         let providers = self.providers(program);
@@ -224,4 +230,14 @@ fn global<'db>(program: &'db Program, name: &str) -> Option<Node<'db>> {
 fn globals(program: &Program, private_too: bool) -> impl Iterator<Item = Definition<'_>> {
     let wanted = program.globals.iter().filter(move |(name, _)| private_too || !name.starts_with('_'));
     wanted.filter_map(move |(_, &id)| bindings(Node { program, id }).next())
+}
+
+/// Whether a board's module, or the body of a class in it, defines a name.
+pub fn firmware_has(board: &'static Board, module: &'static str, class: Option<&str>, name: &str) -> bool {
+    let Some(index::Index { program, .. }) = index::of_firmware(board, module) else { return false };
+    let Some(class) = class else { return program.globals.contains_key(name) };
+    program
+        .terms
+        .iter()
+        .any(|it| matches!(it, Term::Class(it) if *it.name == *class && it.members.contains_key(name)))
 }

@@ -56,6 +56,11 @@ impl<'db> Signature<'db> {
         }))
     }
 
+    /// Whether a call with this many positional arguments fits.
+    pub fn takes(&self, count: usize) -> bool {
+        self.match_passed(std::iter::repeat_n(Passing::Positional, count)).mismatches.is_empty()
+    }
+
     pub(super) fn match_passed<'a>(&self, passed: impl Iterator<Item = Passing<&'a str>>) -> Matching {
         use ParameterKind::{DoubleStar, KeywordOnly, Plain, PositionalOnly, Star};
         let all = self.parameters;

@@ -263,6 +263,10 @@ impl<'db> Function<'db> {
         self.term().kind
     }
 
+    pub fn source(self) -> Source {
+        self.0.program.source
+    }
+
     /// The class in whose body it is.
     pub fn class(self) -> Option<Class<'db>> {
         self.term().class.map(|id| Class(self.0.at(id)))

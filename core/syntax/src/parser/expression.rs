@@ -195,7 +195,7 @@ impl Parser<'_> {
                 let default =
                     (kind == ParamKind::Plain).then(|| p.after(T::Equal, Self::expression)).flatten();
                 let range = p.range_from(start);
-                if p.is_stub && p.kind == T::Comma && p.lexed.tokens[p.at + 1].kind == T::Slash {
+                if p.is_stub && crate::token::starts_with_slash(&p.lexed.tokens[p.at..]) {
                     p.bump();
                     p.bump();
                 }
