@@ -29,6 +29,10 @@ pub(super) const MEMBERS: Members = &[&[
         .only_on(|board| board.hosted),
     Member::function(q!(mem_peak), 0..=0, |vm, _| Ok(Value::small(usage(vm).peak as i32)))
         .only_on(|board| board.hosted),
+    Member::function(q!(schedule), 2..=2, |vm, args| match vm.schedule(args[0], args[1]) {
+        true => Ok(Value::NONE),
+        false => Err(vm.error(types::RUNTIME_ERROR, "schedule queue full")),
+    }),
     Member::function(q!(mem_info), 0..=1, mem_info),
     Member::function(q!(qstr_info), 0..=1, qstr_info),
     Member::function(q!(stack_use), 0..=0, |vm, _| Ok(Value::small(vm.stack_use() as i32))),
@@ -44,6 +48,7 @@ pub(super) const MEMBERS: Members = &[&[
     }),
     Member::function(q!(heap_unlock), 0..=0, |vm, _| Ok(change_locks(vm, -1))),
     Member::function(q!(kbd_intr), 1..=1, console::set_interrupt_character),
+    Member::constant(q!(RingIO), types::RING_IO),
 ]];
 
 /// The count wraps as the board's does, so one unlock too many locks the heap.

@@ -32,7 +32,7 @@ pub(super) const MEMBERS: Members = &[&[
     Member::built(q!(platform), |vm| vm.new_str(vm.board.platform.as_bytes())),
     Member::constant(q!(byteorder), Value::qstr(q!(little))),
     Member::built(q!(maxsize), |vm| vm.new_int(i32::MAX.into())),
-    Member::function(q!(exit), 0..=1, |vm, args| Err(Raised(vm.new_exception(types::SYSTEM_EXIT, args)))),
+    Member::function(q!(exit), 0..=1, exit),
     Member::built(q!(stdin), |vm| console::new_stream(vm, console::STDIN)),
     Member::built(q!(stdout), |vm| console::new_stream(vm, console::STDOUT)),
     Member::built(q!(stderr), |vm| console::new_stream(vm, console::STDERR)),
@@ -56,14 +56,15 @@ fn implementation(vm: &mut Vm) -> Res {
         vm.new_tuple(&[Value::small(1), Value::small(29), Value::small(0), q!("").into()])?,
         vm.new_str(board.machine.as_bytes())?,
         Value::small(MPY_VERSION | MPY_SUB_VERSION << 8 | architecture << 10),
-        if board.name == "pico" { q!(RPI_PICO) } else { q!(standard) }.into(),
-        q!("unsafe").into(),
+        vm.intern_in_rom(board.build)?.into(),
+        vm.intern_in_rom(board.threads.unwrap_or_default())?.into(),
     ];
-    vm.new_attr_tuple(FIELDS, &values)
+    let count = FIELDS.len() - usize::from(board.threads.is_none());
+    vm.new_attr_tuple(&FIELDS[..count], &values[..count])
 }
 
 fn exc_info(vm: &mut Vm, _: &[Value]) -> Res {
-    match vm.modules.last_exception.present().filter(|_| vm.frames.any_in_handler()) {
+    match vm.modules.last_exception.present().filter(|_| vm.frames.is_in_handler(vm.modules.catching_frame)) {
         Some(exception) => vm.new_tuple(&[vm.type_of(exception), exception, Value::NONE]),
         None => vm.new_tuple(&[Value::NONE; 3]),
     }
@@ -88,4 +89,8 @@ impl Vm {
         }
         Ok(())
     }
+}
+
+pub(super) fn exit(vm: &mut Vm, args: &[Value]) -> Res {
+    Err(Raised(vm.new_exception(types::SYSTEM_EXIT, args)))
 }

@@ -1,6 +1,8 @@
 //! The `machine` module.
 
+pub(crate) mod memory;
 pub(crate) mod pin;
+pub(crate) mod signal;
 
 use std::time::Duration;
 
@@ -15,13 +17,23 @@ use crate::vm::Vm;
 const UNIQUE_ID: &[u8; 8] = b"\xe6Ferrule";
 
 pub(super) const MEMBERS: Members = &[&[
-    Member::function(q!(unique_id), 0..=0, |vm, _| vm.new_bytes(UNIQUE_ID)).only_on(|board| !board.hosted),
+    Member::built(q!(mem8), |vm| memory::new(vm, 8)),
+    Member::built(q!(mem16), |vm| memory::new(vm, 16)),
+    Member::built(q!(mem32), |vm| memory::new(vm, 32)),
+    Member::function(q!(soft_reset), 0..=1, super::sys::exit),
+    Member::function(q!(unique_id), 0..=0, |vm, _| vm.new_bytes(UNIQUE_ID))
+        .only_on(|board| board.has_any("rp2")),
     Member::function(q!(idle), 0..=0, |vm, _| {
         // A board waits for an event, or for a millisecond. The desktop port only yields.
         vm.sleep(Duration::from_millis((!vm.board.hosted).into())).map(|()| Value::NONE)
     }),
-    Member::function(q!(freq), 0..=2, frequency).only_on(|board| !board.hosted),
+    Member::function(q!(freq), 0..=2, frequency)
+        .only_on(|board| board.has_any("rp2") && !board.has_any("rp2350")),
     Member::constant(q!(Pin), types::PIN).only_on(|board| board.gpio_count > 0),
+    Member::constant(q!(PinBase), types::PIN_BASE).only_on(|board| board.hosted),
+    Member::constant(q!(Signal), types::SIGNAL).only_on(|board| board.hosted || board.gpio_count > 0),
+    Member::function(q!(time_pulse_us), 2..=3, signal::time_pulse)
+        .only_on(|board| board.hosted || board.gpio_count > 0),
 ]];
 
 fn frequency(vm: &mut Vm, args: &[Value]) -> Res {

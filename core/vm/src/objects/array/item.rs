@@ -50,7 +50,7 @@ impl Item {
 
     /// The item's bits. Those above its size are arbitrary.
     #[inline(always)]
-    pub(super) fn load(self, vm: &Vm, address: u32, order: ByteOrder) -> u64 {
+    pub(crate) fn load(self, vm: &Vm, address: u32, order: ByteOrder) -> u64 {
         let stored = vm.mem.bytes(Span::new(address, 8)).first_chunk().copied().unwrap_or_default();
         order.arrange(u64::from_le_bytes(stored), self.size())
     }
