@@ -129,7 +129,7 @@ impl Native {
 
 /// One name in a built-in type or module.
 pub(crate) struct Member {
-    name: Qstr,
+    pub(crate) name: Qstr,
     kind: Kind,
     /// `staticmethod` or `classmethod`, or null.
     wrapper: Value,
@@ -196,8 +196,26 @@ pub(crate) fn lists(members: Members, board: &Board, name: Qstr) -> bool {
 
 impl Vm {
     fn new_native(&mut self, native: &'static Native) -> Res {
+        let object = self.new_object([types::BUILT_IN_FUNCTION, Value(self.natives.len() as u32)])?;
         self.natives.push(native);
-        self.new_object([types::BUILT_IN_FUNCTION, Value(self.natives.len() as u32 - 1)])
+        Ok(object)
+    }
+
+    /// The type that a program sees. The board has one for each small, fixed count of a built-in's arguments.
+    #[inline]
+    pub(crate) fn shown_type(&self, value: Value) -> Value {
+        const BY_COUNT: [Value; 4] =
+            [types::FUNCTION_OF_0, types::FUNCTION_OF_1, types::FUNCTION_OF_2, types::FUNCTION_OF_3];
+        let of_type = self.type_of(value);
+        if of_type != types::BUILT_IN_FUNCTION {
+            return of_type;
+        }
+        match self.natives.get(self.mem.word(value, 1) as usize) {
+            Some(&&Native { min: count @ 0..4, max, body: Body::Positional(_) }) if count == max => {
+                BY_COUNT[count]
+            }
+            _ => of_type,
+        }
     }
 
     /// The function object of a `static` native that no table lists.
@@ -221,10 +239,11 @@ impl Vm {
     }
 
     /// A read-only dict, outside the heap, of `first` and then the members that this board has.
-    pub(crate) fn build_members(&mut self, first: &[[Value; 2]], members: Members) -> Res {
+    pub(crate) fn build_members(&mut self, first: &[[Value; 2]], members: Members, lacked: &[Qstr]) -> Res {
         self.in_rom(|vm| {
             let mut entries = first.to_vec();
-            for member in members.iter().copied().flatten().filter(|member| (member.is_on)(vm.board)) {
+            let is_there = |member: &&Member| (member.is_on)(vm.board) && !lacked.contains(&member.name);
+            for member in Vec::from_iter(members.iter().copied().flatten().filter(is_there)) {
                 let mut value = match &member.kind {
                     Kind::Function(native) => vm.new_native(native)?,
                     Kind::Constant(value) => *value,

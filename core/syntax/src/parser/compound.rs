@@ -16,7 +16,7 @@ impl Parser<'_> {
 
     pub(super) fn single_input(&mut self) -> Block {
         let body = self.list(|p| match p.kind {
-            T::Newline | T::End => p.next_line(),
+            T::Newline => p.next_line(),
             _ => p.statement(),
         });
         self.expect_end_of_input();

@@ -81,7 +81,7 @@ fn new_with_sources(vm: &mut Vm, of_type: Value, extra: &[Value], iterables: &[V
 /// Takes an item from each source, the first of which is at the word `first`. False if one has run out.
 #[inline]
 fn next_of_each(vm: &mut Vm, this: Value, first: u32, items: &mut Arguments) -> Res<bool> {
-    for index in 0..vm.mem.word(this, 1) {
+    for index in 0..vm.mem.count(this, 1, 4) {
         let Some(item) = vm.next(vm.mem.item(this.0, first.wrapping_add(index)))? else { return Ok(false) };
         items.push(item);
     }

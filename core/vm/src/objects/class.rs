@@ -38,7 +38,7 @@ pub(crate) struct Lookup {
 
 fn construct(vm: &mut Vm, _: Value, args: Args<'_>) -> Res {
     match *args.only_positional(vm, 1..=3)? {
-        [value] => Ok(vm.type_of(value)),
+        [value] => Ok(vm.shown_type(value)),
         [name, bases, members] => {
             let name = vm.to_name(name)?;
             vm.new_class(name, bases, members)
@@ -146,7 +146,8 @@ impl Vm {
                 self.mem.field(next, field::BASES)
             } else {
                 if self.is_object(next, types::TUPLE) {
-                    waiting.extend(super::tuple::items(self, next).values(self).iter().rev().copied());
+                    let bases = super::tuple::items(self, next).values(self);
+                    waiting.extend(bases.iter().take(MAX_ANCESTORS - waiting.len()).rev().copied());
                 }
                 waiting.pop()?
             };

@@ -181,7 +181,7 @@ impl Vm {
         if exception == self.rom.generator_exit {
             return;
         }
-        let len = self.mem.word(exception, TRACEBACK_LEN);
+        let len = self.traceback_len(exception);
         let (old, bytes) = (self.mem.word(exception, TRACEBACK), (len as usize + 1) * 12);
         let emergency = self.emergency_room(0, EMERGENCY_ARGS).map(|room| room.address);
         let entries = match old {
@@ -196,13 +196,14 @@ impl Vm {
         self.mem.set_word(exception, TRACEBACK_LEN, len + 1);
     }
 
+    fn traceback_len(&self, exception: Value) -> u32 {
+        self.mem.count(exception, TRACEBACK_LEN, 12)
+    }
+
     /// The outermost frame first.
     fn traceback(&self, exception: Value) -> Vec<TracebackEntry> {
         let exception = self.native_part(exception);
-        let words = self.mem.values(
-            self.mem.word(exception, TRACEBACK),
-            self.mem.word(exception, TRACEBACK_LEN).saturating_mul(3),
-        );
+        let words = self.mem.values(self.mem.word(exception, TRACEBACK), self.traceback_len(exception) * 3);
         let text = |name: Value| name.as_qstr().map(|name| self.qstr_text(name)).unwrap_or_default();
         let entry = |&[file, line, function]: &[Value; 3]| TracebackEntry {
             file: text(file),

@@ -113,9 +113,12 @@ fn print_closure(vm: &mut Vm, out: &mut Vec<u8>, closure: Value, _: Style) -> Re
         let cells = closure_cells(vm, closure).to_vec();
         _ = write!(out, " at {:x}, n_closed={} ", closure.0, cells.len());
         for cell in cells {
-            let content =
-                vm.mem.field(cell, 1).present().map(|value| vm.printed(value, Style::Repr)).transpose()?;
-            _ = write!(out, "<cell {:x} {}> ", vm.mem.word(cell, 1), content.as_deref().unwrap_or("(nil)"));
+            _ = write!(out, "<cell {:x} ", vm.mem.word(cell, 1));
+            match vm.mem.field(cell, 1).present() {
+                Some(content) => vm.print(out, content, Style::Repr)?,
+                None => out.extend_from_slice(b"(nil)"),
+            }
+            out.extend_from_slice(b"> ");
         }
     }
     out.push(b'>');
@@ -162,7 +165,7 @@ impl Vm {
         let of_type =
             if code.signature.flags.generator { types::GENERATOR_FUNCTION } else { types::FUNCTION };
         let mut words =
-            Arguments::from_slice(&[of_type, code.context, Value::small(id.0 as i32), Value::NULL]);
+            Arguments::from_slice(&[of_type, code.context, Value::small(id.0 as i32), Value(code.bytecode)]);
         if let Some(defaults) = self.items_of(defaults) {
             words.extend_from_slice(defaults.values(self));
         }

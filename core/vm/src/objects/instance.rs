@@ -60,7 +60,7 @@ fn construct(vm: &mut Vm, class: Value, args: Args<'_>) -> Res {
     };
     let init = vm.bind(entry.value(vm), instance, class);
     let started = vm.nested(|vm| vm.begin_call_with(init.value, init.receivers(), args));
-    if started == Ok(Value::PENDING) {
+    if vm.genuine(started)? == Value::PENDING {
         vm.frames.deepen_top(CONSTRUCTOR_STACK_BYTES);
     }
     let started = vm.and_then(started, [instance], |vm, result, [instance, ..]| match result {

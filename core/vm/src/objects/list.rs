@@ -55,7 +55,7 @@ pub(crate) const ITERATOR: TypeDef = TypeDef { next: Some(sequence::next), ..Typ
 
 #[inline(always)]
 pub(crate) fn items(vm: &Vm, list: Value) -> Items {
-    Items { address: vm.mem.word(list, ITEMS), len: vm.mem.word(list, LEN) }
+    Items { address: vm.mem.word(list, ITEMS), len: vm.mem.count(list, LEN, 4) }
 }
 
 fn capacity(vm: &Vm, list: Value) -> usize {
@@ -251,7 +251,7 @@ impl Vm {
 
     #[inline]
     pub(crate) fn list_push(&mut self, list: Value, value: Value) -> Res<()> {
-        let len = self.mem.word(list, LEN);
+        let len = items(self, list).len;
         if len >= self.mem.word(list, CAPACITY) {
             set_capacity(self, list, (len as usize * 2).max(LEAST_CAPACITY))?;
         }

@@ -24,7 +24,9 @@ pub(crate) const MODULE: TypeDef = TypeDef {
 fn print(vm: &mut Vm, out: &mut Vec<u8>, module: Value, _: Style) -> Res<()> {
     _ = write!(out, "<module '{}'", vm.module_name(module));
     if let Some(file) = vm.module_entry(module, q!(__file__)) {
-        _ = write!(out, " from '{}'", vm.printed(file.value(vm), Style::Str)?);
+        out.extend_from_slice(b" from '");
+        vm.print(out, file.value(vm), Style::Str)?;
+        out.push(b'\'');
     }
     out.push(b'>');
     Ok(())

@@ -42,7 +42,7 @@ pub(crate) fn new_type(vm: &mut Vm, args: &[Value]) -> Res {
 }
 
 fn names_in_type(vm: &Vm, class: Value) -> Items {
-    Items { address: class.0.wrapping_add(NAMES_OFFSET), len: vm.mem.word(class, NAME_COUNT) }
+    Items { address: class.0.wrapping_add(NAMES_OFFSET), len: vm.mem.count(class, NAME_COUNT, 4) }
 }
 
 fn names(vm: &Vm, this: Value) -> Items {

@@ -27,6 +27,8 @@ pub(crate) mod flag {
     pub(crate) const HOLDS_METHODS: u32 = 16;
 }
 const ONE_ENTRY: u32 = 32;
+/// A search for room that passes this many entries is paid for, so that Ctrl-C reaches a table of colliding keys.
+const LONG_WALK: u32 = 256;
 
 const CAPACITIES: [u32; 33] = [
     2, 4, 6, 8, 10, 12, 17, 23, 29, 37, 47, 59, 73, 97, 127, 167, 223, 293, 389, 521, 691, 919, 1223, 1627,
@@ -132,12 +134,12 @@ impl<const WORDS: u32> Table<WORDS> {
 
     #[inline(always)]
     pub(crate) fn len(self, vm: &Vm) -> u32 {
-        vm.mem.word(self.0, STATE) / ONE_ENTRY
+        (vm.mem.word(self.0, STATE) / ONE_ENTRY).min(self.capacity(vm))
     }
 
     #[inline(always)]
     pub(crate) fn capacity(self, vm: &Vm) -> u32 {
-        vm.mem.word(self.0, CAPACITY)
+        vm.mem.count(self.0, CAPACITY, Self::ENTRY_BYTES)
     }
 
     #[inline(always)]
@@ -223,7 +225,7 @@ impl<const WORDS: u32> Table<WORDS> {
     /// Where the entries are. A key's `__eq__` or `__hash__` can change that in the middle of a search.
     #[inline(always)]
     fn storage(self, vm: &Vm) -> [u32; 2] {
-        [CAPACITY, ENTRIES].map(|field| vm.mem.word(self.0, field))
+        [self.capacity(vm), vm.mem.word(self.0, ENTRIES)]
     }
 
     /// Searches for a small int or a str, unless it meets a key whose equality takes more than a look.
@@ -352,6 +354,7 @@ impl<const WORDS: u32> Table<WORDS> {
             }
             let is_empty = |place: &u32| vm.mem.item(entries, place * WORDS) == Value::NULL;
             let place = (start..capacity).find(is_empty).or_else(|| (0..start).find(is_empty)).unwrap_or(0);
+            vm.charge(((place + capacity - start) % capacity / LONG_WALK * LONG_WALK) as i32)?;
             for word in 0..WORDS {
                 vm.mem.set_item(entries, place * WORDS + word, vm.mem.item(old, old_place * WORDS + word));
             }

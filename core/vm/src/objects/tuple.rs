@@ -40,7 +40,7 @@ pub(crate) const ITERATOR: TypeDef = TypeDef { next: Some(sequence::next), ..Typ
 
 #[inline(always)]
 pub(crate) fn items(vm: &Vm, tuple: Value) -> Items {
-    Items { address: tuple.0.wrapping_add(HEADER_BYTES), len: vm.mem.word(tuple, 1) }
+    Items { address: tuple.0.wrapping_add(HEADER_BYTES), len: vm.mem.count(tuple, 1, 4) }
 }
 
 fn size(len: usize) -> usize {

@@ -12,13 +12,24 @@ use crate::vm::Vm;
 
 pub(crate) type Arguments = SmallVec<[Value; 12]>;
 
+/// Built-ins can call each other without end and with no frame between them, as in `__len__ = len`.
+const MAX_BUILT_IN_CALLS: u32 = 8192;
+
 impl Vm {
     #[inline]
     pub(crate) fn begin_call(&mut self, callee: Value, args: Args<'_>) -> Res {
         match self.type_of(callee) {
             types::FUNCTION => self.enter_function(callee, args),
-            types::BUILT_IN_FUNCTION => self.call_native(callee, args),
-            _ => self.begin_call_other(callee, args),
+            _ if self.frames.built_in_calls == MAX_BUILT_IN_CALLS => Err(self.too_deep()),
+            of_type => {
+                self.frames.built_in_calls += 1;
+                let started = match of_type {
+                    types::BUILT_IN_FUNCTION => self.call_native(callee, args),
+                    _ => self.begin_call_other(callee, args),
+                };
+                self.frames.built_in_calls -= 1;
+                started
+            }
         }
     }
 

@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 
 use ferrule_compiler::bytecode::BinaryOp;
+use ferrule_machine::Stream;
 
 use super::Target;
 use crate::qstr::Qstr;
@@ -231,6 +232,14 @@ impl Vm {
             BinaryOp::Equal | BinaryOp::NotEqual if let Some(equal) = self.quick_equal(left, right) => {
                 Ok((equal == (op == BinaryOp::Equal)).into())
             }
+            BinaryOp::Equal | BinaryOp::NotEqual
+                if self.board.hosted
+                    && let [types::STR, types::BYTES] | [types::BYTES, types::STR] =
+                        [left, right].map(|it| self.type_of(it)) =>
+            {
+                self.host.write(Stream::Stderr, b"Warning: Comparison between bytes and str\n");
+                Ok((op == BinaryOp::NotEqual).into())
+            }
             _ => self.begin_operator(op, left, right),
         }
     }
@@ -279,7 +288,16 @@ impl Vm {
         }
         match op {
             BinaryOp::Equal | BinaryOp::NotEqual => Ok(((left == right) == (op == BinaryOp::Equal)).into()),
-            _ => Err(self.no_binary(methods(op.plain())[1], left, right)),
+            _ => Err(match (methods(op.plain()), right.as_bool().map(|truth| Value::small(truth.into()))) {
+                ([_, forward, q!("")], _) | ([_, forward, _], None) => self.no_binary(forward, left, right),
+                // The board's last try is the reflected operator of the bool as an int, and it fails from there.
+                ([.., reflected], Some(int))
+                    if matches!(self.type_of(left), types::FLOAT | types::COMPLEX) =>
+                {
+                    self.no_binary(reflected, int, left)
+                }
+                ([_, forward, _], Some(int)) => self.no_binary(forward, left, int),
+            }),
         }
     }
 

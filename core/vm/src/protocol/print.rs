@@ -19,7 +19,7 @@ const LEAST_TEXT_LIMIT: usize = 16 << 20;
 impl Vm {
     /// The most bytes that a built-in may gather outside the heap.
     pub(crate) fn text_limit(&self) -> usize {
-        self.heap.total_bytes().max(LEAST_TEXT_LIMIT)
+        self.heap.total_bytes().max(LEAST_TEXT_LIMIT).saturating_sub(self.waiting_text)
     }
 
     pub(crate) fn print(&mut self, out: &mut Vec<u8>, value: Value, style: Style) -> Res<()> {
@@ -43,8 +43,10 @@ impl Vm {
         }
         match target {
             Target::Method(method) => {
-                let text = self.call(method.value, &[value])?;
-                return self.print(out, text, Style::Str);
+                self.waiting_text += out.len();
+                let text = self.call(method.value, &[value]);
+                self.waiting_text -= out.len();
+                return self.print(out, text?, Style::Str);
             }
             Target::Slot(_, this)
                 if style == Style::Repr && self.is_instance(this, types::BASE_EXCEPTION) =>

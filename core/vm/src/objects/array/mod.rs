@@ -139,7 +139,7 @@ impl Array {
 
     #[inline(always)]
     fn len(self, vm: &Vm) -> usize {
-        vm.mem.word(self.0, LEN) as usize
+        vm.mem.count(self.0, LEN, 1) as usize
     }
 
     /// An array's spare room, or a view's offset.

@@ -70,7 +70,7 @@ fn concatenate(vm: &mut Vm, array: Array, other: Value) -> Res {
 fn contains(vm: &mut Vm, array: Array, wanted: Value) -> Res {
     match vm.buffer_of(wanted) {
         Some(part) if array.of_type(vm) == types::BYTEARRAY => {
-            Ok(text::find(vm.mem.bytes(array.span(vm)), vm.mem.bytes(part.span)).is_some().into())
+            vm.contains_bytes(array.span(vm), part.span).map(Value::from)
         }
         _ if matches!(vm.type_of(wanted), types::INT | types::FLOAT) => {
             Err(vm.bare_error(types::NOT_IMPLEMENTED_ERROR))

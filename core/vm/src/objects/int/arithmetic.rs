@@ -49,7 +49,7 @@ pub(super) fn binary(vm: &mut Vm, op: BinaryOp, this: Value, other: Value) -> Re
             types::FLOAT => float::operate(vm, op, vm.int_to_float(this), other),
             types::COMPLEX => complex::operate(vm, op, vm.int_to_float(this).into(), other),
             types::STR | types::BYTES | types::TUPLE | types::LIST if op == Op::Multiply => {
-                vm.begin_binary(op, other, this)
+                vm.nested(|vm| vm.begin_binary(op, other, this))
             }
             _ => Ok(Value::NOT_IMPLEMENTED),
         };

@@ -54,9 +54,10 @@ impl Vm {
     pub(super) fn shape(&self, int: Value) -> Shape {
         match int.as_small() {
             Some(small) => Shape::of(small.into()),
-            None => {
-                Shape { negative: self.mem.word(int, NEGATIVE) != 0, len: self.mem.word(int, LEN) as usize }
-            }
+            None => Shape {
+                negative: self.mem.word(int, NEGATIVE) != 0,
+                len: self.mem.count(int, LEN, 2) as usize,
+            },
         }
     }
 

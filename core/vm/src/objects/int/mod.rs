@@ -35,14 +35,18 @@ pub(crate) const BOOL: TypeDef = TypeDef {
         out.extend_from_slice(if this == Value::TRUE { b"True" } else { b"False" });
         Ok(())
     }),
-    unary: Some(|vm, op, this| arithmetic::unary(vm, op, unbool(this))),
+    unary: Some(|vm, op, this| arithmetic::unary(vm, op, bit(this))),
     binary: Some(|vm, op, this, other| match op {
         BinaryOp::In => Ok(Value::NOT_IMPLEMENTED),
-        _ => vm.begin_binary(op, unbool(this), other),
+        _ => vm.nested(|vm| vm.begin_binary(op, bit(this), other)),
     }),
-    divmod: Some(|vm, this, other| vm.begin_divmod(unbool(this), other)),
+    divmod: Some(|vm, this, other| vm.nested(|vm| vm.begin_divmod(bit(this), other))),
     ..TypeDef::named(q!(bool))
 };
+
+fn bit(truth: Value) -> Value {
+    Value::small((truth == Value::TRUE).into())
+}
 
 /// A bool as 0 or 1, and any other value as it is.
 #[inline]

@@ -16,7 +16,6 @@ pub(crate) use builder::Builder;
 pub(crate) use encoding::{BINARY_METHODS, HEX_METHOD, from_hex, to_hex};
 pub(crate) use operators::{BYTES, BYTES_ITERATOR, STR, STR_ITERATOR};
 pub(crate) use repr::print_quoted;
-pub(crate) use search::find;
 
 use crate::heap::Span;
 use crate::native::{MANY, Member};
@@ -110,12 +109,12 @@ impl Text {
 
     /// The index of the item that starts at a byte offset.
     #[inline]
-    fn index_at(self, vm: &Vm, offset: usize) -> usize {
+    fn index_at(self, vm: &mut Vm, offset: usize) -> Res<usize> {
         if self.is_indexed_by_byte(vm) {
-            offset
-        } else {
-            utf8::count(vm.mem.bytes(self.span.part(0, offset)))
+            return Ok(offset);
         }
+        vm.charge_bytes(offset)?;
+        Ok(utf8::count(vm.mem.bytes(self.span.part(0, offset))))
     }
 
     /// A new object of the same type, from byte offsets.
@@ -152,7 +151,7 @@ impl Vm {
     pub(crate) fn text_span(&self, text: Value) -> Span {
         match text.as_qstr() {
             Some(name) => self.qstrs.get(name).text,
-            None => Span { address: self.mem.word(text, DATA), len: self.mem.word(text, LEN) },
+            None => Span { address: self.mem.word(text, DATA), len: self.mem.count(text, LEN, 1) },
         }
     }
 

@@ -2,7 +2,7 @@
 
 use ferrule_compiler::bytecode::BinaryOp;
 
-use super::{BINARY_METHODS, HEX_METHOD, METHODS, Text, encoding, find, percent, print_quoted, utf8};
+use super::{BINARY_METHODS, HEX_METHOD, METHODS, Text, encoding, percent, print_quoted, utf8};
 use crate::heap::Span;
 use crate::objects::array;
 use crate::protocol::{Style, Unary, holds};
@@ -63,7 +63,7 @@ fn unary(vm: &mut Vm, op: Unary, this: Value) -> Res {
     let text = Text::of(vm, this);
     Ok(match op {
         Unary::Bool => (text.len() != 0).into(),
-        Unary::Len => Value::small(text.index_at(vm, text.len()) as i32),
+        Unary::Len => Value::small(text.index_at(vm, text.len())? as i32),
         Unary::Hash => Value::small(vm.text_hash(this).into()),
         _ => Value::NOT_IMPLEMENTED,
     })
@@ -96,7 +96,7 @@ fn binary(vm: &mut Vm, op: BinaryOp, this: Value, other: Value) -> Res {
             vm.mem.copy(operand, sum.address + text.span.len);
             vm.finish_text(text.of_type, sum)
         }
-        BinaryOp::In => Ok(find(text.bytes(vm), vm.mem.bytes(operand)).is_some().into()),
+        BinaryOp::In => vm.contains_bytes(text.span, operand).map(Value::from),
         _ => Ok(holds(op, Some(text.bytes(vm).cmp(vm.mem.bytes(operand))))),
     }
 }
@@ -120,13 +120,16 @@ fn repeat(vm: &mut Vm, text: Text, times: Value) -> Res {
 impl Text {
     /// Where the character at `index` starts, if there is one.
     #[inline]
-    fn character_offset(self, vm: &Vm, index: i32) -> Option<usize> {
+    fn character_offset(self, vm: &mut Vm, index: i32) -> Res<Option<usize>> {
         if self.is_indexed_by_byte(vm) {
             let from = if index < 0 { self.len() } else { 0 };
-            return from.checked_add_signed(index as isize).filter(|&offset| offset < self.len());
+            return Ok(from.checked_add_signed(index as isize).filter(|&offset| offset < self.len()));
         }
         let mut starts = utf8::starts(self.bytes(vm));
-        if index < 0 { starts.nth_back(!index as usize) } else { starts.nth(index as usize) }
+        let offset = if index < 0 { starts.nth_back(!index as usize) } else { starts.nth(index as usize) };
+        drop(starts);
+        let passed = offset.map_or(self.len(), |offset| if index < 0 { self.len() - offset } else { offset });
+        vm.charge_bytes(passed).map(|()| offset)
     }
 
     /// The byte offset for one end of a range, which is `default` if it is `None` or missing.
@@ -137,7 +140,7 @@ impl Text {
             return vm.to_clamped_index(self.of_type, self.len(), index);
         }
         let index = to_str_index(vm, index)?;
-        Ok(self.character_offset(vm, index).unwrap_or(if index < 0 { 0 } else { self.len() }))
+        Ok(self.character_offset(vm, index)?.unwrap_or(if index < 0 { 0 } else { self.len() }))
     }
 }
 
@@ -158,7 +161,7 @@ fn str_item(vm: &mut Vm, this: Value, index: Value) -> Res {
         return text.piece(vm, start, stop);
     }
     let index = to_str_index(vm, index)?;
-    match text.character_offset(vm, index).and_then(|offset| character_at(vm, text.span, offset)) {
+    match text.character_offset(vm, index)?.and_then(|offset| character_at(vm, text.span, offset)) {
         Some(character) => vm.character(character),
         None => Err(vm.error(types::INDEX_ERROR, "string index out of range")),
     }

@@ -38,8 +38,24 @@ fn locate(vm: &mut Vm, args: &[Value], search: impl Fn(&[u8], &[u8]) -> Option<u
     let needle = if byte.is_some() { Span::default() } else { text.argument(vm, args[1])? };
     let (start, end) = range(vm, text, args)?;
     let needle = if byte.is_some() { byte.as_slice() } else { vm.mem.bytes(needle) };
-    let found = text.bytes(vm).get(start..end).and_then(|part| search(part, needle));
-    Ok(found.map(|offset| Value::small(text.index_at(vm, start + offset) as i32)))
+    let part = text.bytes(vm).get(start..end).filter(|_| is_searchable(text.span));
+    let found = part.and_then(|part| search(part, needle));
+    // It began at one end or the other.
+    let len = end.saturating_sub(start);
+    vm.charge_bytes(found.map_or(len, |offset| offset.min(len - offset)))?;
+    found.map(|offset| Ok(Value::small(text.index_at(vm, start + offset)? as i32))).transpose()
+}
+
+/// The board takes a match at the null address, where an empty bytearray is, for none.
+fn is_searchable(text: Span) -> bool {
+    text.address != 0
+}
+
+impl Vm {
+    pub(crate) fn contains_bytes(&mut self, text: Span, needle: Span) -> Res<bool> {
+        let found = find(self.mem.bytes(text), self.mem.bytes(needle)).filter(|_| is_searchable(text));
+        self.charge_bytes(found.unwrap_or(text.len as usize)).map(|()| found.is_some())
+    }
 }
 
 pub(super) fn find_first(vm: &mut Vm, args: &[Value]) -> Res {
@@ -70,6 +86,7 @@ pub(super) fn has_affix(vm: &mut Vm, args: &[Value], test: impl Fn(&[u8], &[u8])
     }
     let choices = tuple::items(vm, args[1]);
     for place in 0..choices.len {
+        vm.tick()?;
         if matches(vm, vm.mem.item(choices.address, place))? {
             return Ok(Value::TRUE);
         }
@@ -91,6 +108,7 @@ pub(super) fn count(vm: &mut Vm, args: &[Value]) -> Res {
     let text = Text::of(vm, args[0]);
     let needle = text.argument(vm, args[1])?;
     let (start, end) = range(vm, text, args)?;
+    vm.charge_bytes(end.saturating_sub(start))?;
     let part = vm.mem.bytes(text.span.part(start, end));
     let count = match vm.mem.bytes(needle) {
         [] => utf8::count(part) + 1,
@@ -107,11 +125,12 @@ pub(super) fn replace(vm: &mut Vm, args: &[Value]) -> Res {
         return Ok(text.value);
     }
     let (old, new) = (text.argument(vm, args[1])?, text.argument(vm, args[2])?);
+    vm.charge_bytes(text.len())?;
     let count = occurrences(text.bytes(vm), vm.mem.bytes(old)).take(most).count();
     if count == 0 {
         return Ok(text.value);
     }
-    let kept = text.len() - count * old.len as usize;
+    let kept = text.len().saturating_sub(count * old.len as usize);
     let result = vm.alloc_text(kept.saturating_add(count.saturating_mul(new.len as usize)))?;
     vm.with_scratch(|vm, out| {
         let [source, old, new] = [text.span, old, new].map(|span| vm.mem.bytes(span));

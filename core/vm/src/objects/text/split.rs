@@ -2,8 +2,8 @@
 
 use memchr::memmem;
 
-use super::search::optional_limit;
-use super::{Text, find, is_space};
+use super::search::{find, optional_limit};
+use super::{Text, is_space};
 use crate::heap::Span;
 use crate::native::Args;
 use crate::objects::list;
