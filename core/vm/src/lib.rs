@@ -8,6 +8,7 @@ include!(concat!(env!("OUT_DIR"), "/names.rs"));
 #[macro_use]
 mod code;
 mod clock;
+mod frozen;
 mod heap;
 mod import;
 mod interpreter;
@@ -27,6 +28,7 @@ use ferrule_boards::Board;
 use ferrule_compiler::{CompileError, Mode, mpy};
 use ferrule_machine::{Host, Stream};
 
+use crate::interpreter::Wait;
 use crate::protocol::Style;
 use crate::value::{Raised, Value};
 use crate::vm::Vm;
@@ -85,6 +87,12 @@ pub struct TracebackEntry {
 /// Runs a script on a freshly started board. One whose name ends in `.mpy` is compiled already.
 pub fn run(options: &RunOptions, source: &[u8], host: Box<dyn Host>) -> Outcome {
     let mut vm = Vm::new(options, host);
+    let outcome = run_script(&mut vm, options, source);
+    vm.close_files(|_, _| true);
+    outcome
+}
+
+fn run_script(vm: &mut Vm, options: &RunOptions, source: &[u8]) -> Outcome {
     let result = vm.boot(options).and_then(|()| {
         let started = if mpy::is_named(&options.script_name) {
             vm.scoped(|vm| vm.begin_mpy(source, vm.locals))
@@ -99,10 +107,15 @@ pub fn run(options: &RunOptions, source: &[u8], host: Box<dyn Host>) -> Outcome 
             }
         };
         vm.heap.drop_temporaries(0);
-        vm.finish(started).map(|_| Outcome::Finished)
+        vm.run_main_thread(started).map(|_| Outcome::Finished)
     });
     let halted = result == Err(Raised::HALT);
     let outcome = result.unwrap_or_else(|raised| vm.report(raised));
+    // A board lives on after its script, and so do its threads. A process does not.
+    let lives_on = !halted && !options.board.hosted && (!options.fast || options.time_limit.is_some());
+    if lives_on && vm.wait_here(Wait::AllThreads).is_err() {
+        return outcome;
+    }
     if !halted && let Err(raised) = vm.run_exit_function() {
         return vm.report(raised);
     }
