@@ -1,4 +1,4 @@
-//! Finds the project that a file belongs to: its root folder and its board.
+//! Finds the project that a file belongs to: its root folder, its board and its settings for the checks.
 //!
 //! A board chosen by `--board` or in the editor beats `ferrule.toml`, which beats `[tool.ferrule]` in a
 //! `pyproject.toml` beside it. The nearest folder with either one is the root.
@@ -7,6 +7,7 @@ use std::fmt;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use ferrule_analysis::{Analysis, CheckSettings, File, Module};
 use ferrule_boards::{BOARDS, Board};
 use ropey::Rope;
 use serde::Deserialize;
@@ -24,6 +25,21 @@ pub struct Project {
     /// An absolute path.
     pub root: PathBuf,
     pub board: &'static Board,
+    pub checks: CheckSettings,
+}
+
+impl Project {
+    /// With no settings.
+    pub fn new(root: PathBuf, board: &'static Board) -> Self {
+        Self { root, board, checks: CheckSettings::default() }
+    }
+
+    /// A file as a part of this project.
+    pub fn module(&self, analysis: &mut Analysis, file: File) -> Module {
+        let module = analysis.module(file, &self.root, self.board);
+        analysis.configure_checks(module, &self.checks);
+        module
+    }
 }
 
 /// The project of a file named on the command line. With no configuration its folder is the root.
@@ -39,22 +55,24 @@ pub fn project_in(
     default_root: &Path,
     chosen: Option<&'static Board>,
 ) -> Result<Project, Box<ConfigError>> {
-    let project = |root: &Path, configured: Option<&'static Board>| Project {
+    let project = |root: &Path, config: Config| Project {
         root: root.to_owned(),
-        board: chosen.or(configured).unwrap_or(BOARDS[0]),
+        board: chosen.or(config.board).unwrap_or(BOARDS[0]),
+        checks: config.checks,
     };
     for root in folder.ancestors() {
         for path in FILE_NAMES.map(|name| root.join(name)).into_iter().filter(|path| path.is_file()) {
             match read(&path) {
-                Ok(Some(config)) => return Ok(project(root, config.board)),
+                Ok(Some(config)) => return Ok(project(root, config)),
                 Ok(None) => {}
                 Err(fault) => {
-                    return Err(Box::new(ConfigError { path, fault, fallback: project(root, None) }));
+                    let fallback = project(root, Config::default());
+                    return Err(Box::new(ConfigError { path, fault, fallback }));
                 }
             }
         }
     }
-    Ok(project(default_root, None))
+    Ok(project(default_root, Config::default()))
 }
 
 /// The error lists the boards that there are.
@@ -65,14 +83,29 @@ pub fn board_named(name: &str) -> Result<&'static Board, String> {
     })
 }
 
+/// The name of a module at the top level, as `import` takes it.
+fn module_named(name: &str) -> Result<String, String> {
+    let is_name = name.bytes().all(|it| it.is_ascii_alphanumeric() || it == b'_');
+    match is_name && !name.is_empty() {
+        true => Ok(name.to_owned()),
+        false => Err(format!("`{name}` is not a module's name: write the first word that follows `import`")),
+    }
+}
+
+#[derive(Default)]
 struct Config {
     board: Option<&'static Board>,
+    checks: CheckSettings,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a table of settings")]
 struct Table {
     board: Option<Spanned<String>>,
+    #[serde(default)]
+    ignore: Vec<Spanned<String>>,
+    #[serde(default)]
+    installed: Vec<Spanned<String>>,
 }
 
 #[derive(Deserialize)]
@@ -117,10 +150,27 @@ fn read(path: &Path) -> Result<Option<Config>, Fault> {
         fault(&format!("{}{}", error.message(), hint.unwrap_or_default()), error.span())
     });
     let Some(table) = table? else { return Ok(None) };
-    let board = table
-        .board
-        .map(|name| board_named(name.get_ref()).map_err(|message| fault(&message, Some(name.span()))));
-    Ok(Some(Config { board: board.transpose()? }))
+    table.config().map(Some).map_err(|(message, span)| fault(&message, Some(span)))
+}
+
+impl Table {
+    fn config(&self) -> Result<Config, (String, Range<usize>)> {
+        fn each<'a, T>(
+            names: impl IntoIterator<Item = &'a Spanned<String>>,
+            meaning: fn(&str) -> Result<T, String>,
+        ) -> Result<Vec<T>, (String, Range<usize>)> {
+            names
+                .into_iter()
+                .map(|it| meaning(it.get_ref()).map_err(|message| (message, it.span())))
+                .collect()
+        }
+        let board = each(&self.board, board_named)?.pop();
+        let ignored = each(&self.ignore, ferrule_analysis::ignorable_code)?;
+        Ok(Config {
+            board,
+            checks: CheckSettings { ignored, installed: each(&self.installed, module_named)? },
+        })
+    }
 }
 
 #[derive(Debug)]

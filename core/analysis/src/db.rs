@@ -7,6 +7,7 @@ use ferrule_boards::Board;
 use rustc_hash::FxHashMap;
 use salsa::{Durability, Setter};
 
+use crate::checks::CheckSettings;
 use crate::source::read_source;
 
 /// A path that was asked about, whether or not anything is there, or an untitled buffer.
@@ -57,6 +58,8 @@ pub struct Project {
     pub root: PathBuf,
     #[returns(copy)]
     pub board: &'static Board,
+    #[default]
+    pub checks: CheckSettings,
 }
 
 /// A file, seen as a part of a project.
@@ -70,6 +73,9 @@ pub struct Module {
 pub trait Db: salsa::Database {
     /// The one input for a normalized path. The disk is read the first time only.
     fn file_at(&self, path: &Path) -> File;
+
+    /// The same, if it has been asked for. Not for queries, which would miss its coming.
+    fn known_file(&self, path: &Path) -> Option<File>;
 }
 
 #[salsa::db]
@@ -92,6 +98,10 @@ impl salsa::Database for Database {}
 
 #[salsa::db]
 impl Db for Database {
+    fn known_file(&self, path: &Path) -> Option<File> {
+        self.inputs().files.get(path).copied()
+    }
+
     fn file_at(&self, path: &Path) -> File {
         let mut inputs = self.inputs();
         if let Some(&file) = inputs.files.get(path) {
@@ -135,10 +145,10 @@ impl Database {
         }
     }
 
-    pub fn refresh(&mut self) {
+    pub fn refresh(&mut self, may_have_changed: impl Fn(&Path) -> bool) {
         let inputs = self.inputs();
-        let closed: Vec<_> =
-            inputs.files.values().copied().filter(|it| !inputs.opened.contains_key(it)).collect();
+        let suspects = inputs.files.iter().filter(|(path, _)| may_have_changed(path)).map(|(_, &file)| file);
+        let closed: Vec<_> = suspects.filter(|it| !inputs.opened.contains_key(it)).collect();
         drop(inputs);
         closed.into_iter().for_each(|file| self.reload(file));
     }
@@ -151,6 +161,12 @@ impl Database {
     pub fn set(&mut self, file: File, contents: Contents) {
         if *file.contents(self) != contents {
             file.set_contents(self).to(contents);
+        }
+    }
+
+    pub fn configure_checks(&mut self, project: Project, settings: &CheckSettings) {
+        if project.checks(self) != settings {
+            project.set_checks(self).to(settings.clone());
         }
     }
 

@@ -47,6 +47,22 @@ impl Diagnostic {
         Self { range, severity, code, message, help: None, device: None, fixes: Vec::new() }
     }
 
+    pub(crate) fn error(code: &'static str, range: TextRange, message: String) -> Self {
+        Self::new(Severity::Error, code, range, message)
+    }
+
+    pub(crate) fn warning(code: &'static str, range: TextRange, message: String) -> Self {
+        Self::new(Severity::Warning, code, range, message)
+    }
+
+    pub(crate) fn with_help(self, help: String) -> Self {
+        Self { help: Some(help), ..self }
+    }
+
+    pub(crate) fn with_fixes(self, fixes: impl IntoIterator<Item = Fix>) -> Self {
+        Self { fixes: fixes.into_iter().collect(), ..self }
+    }
+
     /// The message and the help, for places that show one line.
     pub fn summary(&self) -> String {
         match &self.help {

@@ -69,7 +69,7 @@ fn check(target: &Target, format: Format) -> anyhow::Result<Report> {
     // With a database for each file, memory does not grow with the project.
     let mut analysis = Analysis::default();
     let file = analysis.open(Some(path), source);
-    let module = analysis.module(file, &project.root, project.board);
+    let module = project.module(&mut analysis, file);
     let snapshot = analysis.snapshot();
     let found = snapshot.diagnostics(module)?;
     let text = if found.is_empty() { Rope::new() } else { Rope::from(snapshot.text(file)?) };

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use ferrule_analysis::{Analysis, Module, Snapshot};
+use ferrule_analysis::{Analysis, Cancelled, Module};
 use ferrule_boards::{BOARDS, Board};
 use lsp_types::notification::ShowMessage;
 use lsp_types::{
@@ -12,14 +12,17 @@ use lsp_types::{
 use ropey::Rope;
 use rustc_hash::FxHashMap;
 use serde_json::Value;
+use tokio::sync::oneshot;
 
 use super::convert::{self, Text};
+use super::editor::Editor;
+use super::features::Context;
+use super::index::Index;
 use super::lane::Lane;
 use super::publisher::{Due, Publisher};
 use super::settings::{CheckOn, Settings};
-use super::transport;
+use super::{api_files, transport};
 use crate::config::{self, Project};
-use crate::position::Unit;
 
 /// An open document at one moment. Cheap to clone.
 #[derive(Clone)]
@@ -38,6 +41,8 @@ struct Document {
     unsaved: bool,
     added: Vec<Diagnostic>,
     need: Need,
+    /// The editor will pull its diagnostics, and has not since the last edit. Until then a check would be wasted.
+    awaits_pull: bool,
 }
 
 /// What a document's diagnostics are waiting for.
@@ -56,7 +61,8 @@ pub struct State {
     folders: Vec<PathBuf>,
     board_flag: Option<&'static Board>,
     settings: Settings,
-    unit: Unit,
+    editor: Editor,
+    pub index: Index,
     /// For each root, the fault in its configuration that the user has been told of.
     complaints: FxHashMap<PathBuf, String>,
     own_lane: Lane<Self>,
@@ -64,22 +70,20 @@ pub struct State {
 }
 
 impl State {
-    pub fn new(own_lane: Lane<Self>, board_flag: Option<&'static Board>) -> Self {
+    pub fn new(own_lane: Lane<Self>, editor: Editor, board_flag: Option<&'static Board>) -> Self {
+        let publisher = Publisher::new(editor.clone());
         Self {
             analysis: Analysis::default(),
             documents: BTreeMap::new(),
             folders: Vec::new(),
             board_flag,
             settings: Settings::default(),
-            unit: Unit::Utf16,
+            index: Index::spawn(editor.clone()),
+            editor,
             complaints: FxHashMap::default(),
             own_lane,
-            publisher: Lane::spawn("diagnostics", |_| Publisher::default(), |_| {}),
+            publisher: Lane::spawn("diagnostics", |_| publisher, |_| {}),
         }
-    }
-
-    pub fn set_unit(&mut self, unit: Unit) {
-        self.unit = unit;
     }
 
     pub fn configure(&mut self, object: &Value) {
@@ -92,6 +96,7 @@ impl State {
     pub fn change_folders(&mut self, added: Vec<PathBuf>, removed: &[PathBuf]) {
         self.folders.retain(|folder| !removed.contains(folder));
         self.folders.extend(added);
+        self.index.forget(removed);
         self.reload_projects();
     }
 
@@ -100,9 +105,9 @@ impl State {
         let project = self.project_at(path.as_deref());
         let rope = Rope::from_str(&text);
         let file = self.analysis.open(path.as_deref(), text.into_bytes());
-        let module = self.analysis.module(file, &project.root, project.board);
-        let view = View { uri, path, version, text: Text { rope, unit: self.unit }, project, module };
-        let document = Document { view, unsaved: false, added: Vec::new(), need: Need::Publish };
+        let module = project.module(&mut self.analysis, file);
+        let view = View { uri, path, version, text: Text { rope, unit: self.editor.can().unit() }, project, module };
+        let document = Document { view, unsaved: false, added: Vec::new(), need: Need::Publish, awaits_pull: false };
         if let Some(replaced) = self.documents.insert(document.view.uri.clone(), document) {
             self.analysis.close(replaced.view.module.file);
         }
@@ -122,6 +127,7 @@ impl State {
         // Editors also send a change with no content, when only the "modified" mark changes.
         if !changes.is_empty() {
             document.unsaved = true;
+            document.awaits_pull = self.editor.can().pulls_diagnostics;
             self.clear_added(uri);
         }
         if self.settings.check_on == CheckOn::Type {
@@ -132,11 +138,11 @@ impl State {
 
     pub fn save(&mut self, uri: &Url) {
         if let Some(document) = self.documents.get_mut(uri) {
-            document.unsaved = false;
+            (document.unsaved, document.awaits_pull) = (false, false);
         }
         self.require(uri, Need::Publish);
-        // Not every editor watches files.
-        self.disk_changed();
+        // Not every editor watches files, and none sees every change.
+        self.disk_changed(None);
     }
 
     pub fn close(&mut self, uri: Url) {
@@ -146,9 +152,13 @@ impl State {
         self.recheck_all();
     }
 
-    /// Looks again at every file that was read. An event may name only a folder, so its paths do not tell which.
-    pub fn disk_changed(&mut self) {
-        self.analysis.refresh();
+    /// Looks again at what was read in or under these paths, or with `None` anywhere.
+    pub fn disk_changed(&mut self, paths: Option<&[PathBuf]>) {
+        match paths {
+            Some(paths) => self.analysis.refresh_paths(paths),
+            None => self.analysis.refresh(),
+        }
+        self.index.disk_changed();
         self.reload_projects();
     }
 
@@ -180,16 +190,41 @@ impl State {
         self.documents.values().map(|document| document.view.clone()).collect()
     }
 
-    pub fn snapshot(&self) -> Snapshot {
-        self.analysis.snapshot()
+    /// Also of a file that is not open. A search must not go by a file that has changed unnoticed.
+    pub fn view_for_search(&mut self, uri: &Url) -> Option<View> {
+        self.disk_changed(None);
+        self.view(uri).or_else(|| {
+            let path = convert::path(uri)?;
+            let project = self.project_at(Some(&path));
+            let module = self.analysis.module(self.analysis.file(&path), &project.root, project.board);
+            let rope = self.analysis.snapshot().text(module.file).ok()?.into();
+            let text = Text { rope, unit: self.editor.can().unit() };
+            Some(View { uri: uri.clone(), path: Some(path), version: 0, text, project, module })
+        })
+    }
+
+    pub fn context(&self, view: View) -> Context {
+        let (editor, index) = (self.editor.clone(), self.index.clone());
+        Context { snapshot: self.analysis.snapshot(), view, open: self.views(), editor, index }
+    }
+
+    /// The workspace's folders, or without any the projects of the open documents. None is inside another.
+    pub fn roots(&self) -> Vec<PathBuf> {
+        let mut roots = self.folders.clone();
+        if roots.is_empty() {
+            roots.extend(self.views().into_iter().filter(|it| it.path.is_some()).map(|it| it.project.root));
+        }
+        roots.sort();
+        roots.dedup_by(|inner, outer| inner.starts_with(outer));
+        roots
     }
 
     /// The project of a file, open or not. With no path, that of the first workspace folder.
     pub fn project_at(&mut self, path: Option<&Path>) -> Project {
-        let chosen = self.board_flag.or(self.settings.board);
+        let chosen = path.and_then(api_files::board_of).or(self.board_flag).or(self.settings.board);
         let folder = path.and_then(Path::parent).or(self.folders.first().map(PathBuf::as_path));
         let Some(folder) = folder.map(Path::to_owned).or_else(|| std::env::current_dir().ok()) else {
-            return Project { root: PathBuf::new(), board: chosen.unwrap_or(BOARDS[0]) };
+            return Project::new(PathBuf::new(), chosen.unwrap_or(BOARDS[0]));
         };
         let workspace = folder.ancestors().find(|ancestor| self.folders.iter().any(|it| it == ancestor));
         match config::project_in(&folder, workspace.unwrap_or(&folder), chosen) {
@@ -210,16 +245,19 @@ impl State {
     }
 
     fn reload_projects(&mut self) {
-        let mut documents = std::mem::take(&mut self.documents);
+        let (mut documents, mut has_changed) = (std::mem::take(&mut self.documents), false);
         for Document { view, need, .. } in documents.values_mut() {
             let project = self.project_at(view.path.as_deref());
             if project != view.project {
-                view.module = self.analysis.module(view.module.file, &project.root, project.board);
+                view.module = project.module(&mut self.analysis, view.module.file);
                 view.project = project;
-                *need = Need::Publish;
+                (*need, has_changed) = (Need::Publish, true);
             }
         }
         self.documents = documents;
+        if has_changed {
+            self.editor.refresh_decorations();
+        }
         self.recheck_all();
     }
 
@@ -240,18 +278,30 @@ impl State {
 
     /// Called once the queue is empty, so that a burst of edits costs one check.
     pub fn start_checks(&mut self) {
+        self.check(None);
+    }
+
+    pub fn pull(&mut self, uri: Url, reply: oneshot::Sender<Result<Vec<Diagnostic>, Cancelled>>) {
+        if let Some(document) = self.documents.get_mut(&uri) {
+            document.awaits_pull = false;
+        }
+        self.check(Some(&uri));
+        self.publisher.queue(move |publisher| drop(reply.send(publisher.pull(&uri))));
+    }
+
+    fn check(&mut self, pulled: Option<&Url>) {
         let mut due = Vec::new();
-        for document in self.documents.values_mut().filter(|it| it.need != Need::Nothing) {
-            due.push(Due { view: document.view.clone(), always: document.need == Need::Publish });
+        for document in self.documents.values_mut().filter(|it| it.need != Need::Nothing && !it.awaits_pull) {
+            due.push(Due { view: document.view.clone(), always: document.need == Need::Publish, awaited: pulled == Some(&document.view.uri) });
             document.need = Need::Nothing;
         }
         if due.is_empty() {
             return;
         }
         due.sort_by_key(|it| !it.always);
-        let (snapshot, own_lane) = (self.snapshot(), self.own_lane.clone());
+        let (snapshot, own_lane) = (self.analysis.snapshot(), self.own_lane.clone());
         self.publisher.queue(move |publisher| {
-            for Due { view, always } in publisher.check(&snapshot, due) {
+            for Due { view, always, .. } in publisher.check(&snapshot, due) {
                 let need = if always { Need::Publish } else { Need::Check };
                 own_lane.queue(move |state| state.require(&view.uri, need));
             }
@@ -259,7 +309,7 @@ impl State {
     }
 }
 
-fn show_error(message: &str) {
+pub fn show_error(message: &str) {
     let message = format!("Ferrule: {message}");
     transport::notify::<ShowMessage>(ShowMessageParams { typ: MessageType::ERROR, message });
 }

@@ -26,7 +26,7 @@ pub fn serve() -> anyhow::Result<ExitCode> {
     follow_server(inbox.clone());
 
     let board = config::board_named(&job.board).map_err(anyhow::Error::msg)?;
-    let mut files = Files::new(&Project { root: job.root, board }, job.folder.clone());
+    let mut files = Files::new(&Project::new(job.root, board), job.folder.clone());
     files.disk.add_buffers(job.buffers);
     let options = RunOptions {
         board,

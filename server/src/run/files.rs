@@ -85,7 +85,7 @@ mod tests {
     #[test]
     fn a_script_in_a_subfolder_finds_its_neighbours_first() {
         let root = std::env::temp_dir();
-        let files = Files::new(&Project { root: root.clone(), board: &PICO }, PathBuf::new());
+        let files = Files::new(&Project::new(root.clone(), &PICO), PathBuf::new());
         assert_eq!(files.search_path(&root), ["", ".frozen", "/lib"]);
         assert_eq!(files.search_path(&root.join("a").join("b")), ["/a/b", "", ".frozen", "/lib"]);
     }

@@ -1,17 +1,32 @@
-//! `encoding`: characters that compile, but not as their writer meant.
+//! ## `encoding`
 //!
-//! The board takes a byte-order mark, a no-break space or a curly quote for part of a name, and copies a
-//! string's bytes whatever their encoding. Where such a character breaks the grammar, `syntax` names it.
+//! A character that compiles, but not as its writer meant. The board takes a byte-order mark, a no-break space or a curly
+//! quote for part of a name, and copies a string's bytes whatever their encoding. An error if the name is read, and otherwise
+//! a warning. Where such a character breaks the grammar, `syntax` names it.
+//!
+//! ```python
+//! print(“ready”)
+//! ```
+//!
+//! The quick fix replaces those on the line:
+//!
+//! ```python
+//! print("ready")
+//! ```
+
+use std::ops::Range;
 
 use ferrule_compiler::scope::Access;
-use ferrule_syntax::{TextRange, TokenKind};
+use ferrule_syntax::{Lookalike, TextRange, TextSize, TokenKind};
 
+use super::{Context, fixes};
 use crate::code::Code;
-use crate::diagnostic::{Diagnostic, Severity};
+use crate::diagnostic::{Diagnostic, Fix, Severity, TextEdit};
 
-const RULE: &str = "encoding";
+pub const CODE: &str = "encoding";
 
-pub fn check(code: &Code<'_>, found: &mut Vec<Diagnostic>) {
+pub fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
+    let code = &cx.code;
     let mut last_token = None;
     for lookalike in &code.tree.lookalikes {
         let token = code.token_at(lookalike.range.start()).map(|token| token.range);
@@ -21,13 +36,32 @@ pub fn check(code: &Code<'_>, found: &mut Vec<Diagnostic>) {
         let name = code.occurrence_at(lookalike.range.start());
         let fails = name.is_some_and(|it| it.evaluated && it.access == Access::Load);
         let severity = if fails { Severity::Error } else { Severity::Warning };
-        found.push(Diagnostic::new(severity, RULE, lookalike.range, lookalike.message.to_owned()));
+        let fix = cx.suggest(|| fix(code, lookalike.range));
+        found.push(
+            Diagnostic::new(severity, CODE, lookalike.range, lookalike.message.to_owned()).with_fixes(fix),
+        );
     }
     if let Some(range) = first_stray_byte(code) {
         let message = "this byte is not UTF-8, so the board will garble the text".to_owned();
         let help = Some("save the file with the encoding UTF-8".to_owned());
-        found.push(Diagnostic { help, ..Diagnostic::new(Severity::Warning, RULE, range, message) });
+        found.push(Diagnostic { help, ..Diagnostic::new(Severity::Warning, CODE, range, message) });
     }
+}
+
+/// If `range` is a lookalike, replaces it and the others on its line, apart from those in strings and comments.
+pub fn fix(code: &Code<'_>, range: TextRange) -> Option<Fix> {
+    let line = TextRange::new(range.start(), fixes::line_end(code, range.start()));
+    let text = code.source[Range::from(line)].utf8_chunks().next()?.valid();
+    let lookalikes =
+        text.char_indices().filter_map(|(at, it)| Lookalike::of(it, usize::from(line.start()) + at));
+    let is_code = |at: TextSize| {
+        code.token_at(at).is_some_and(|it| !matches!(it.kind, TokenKind::Str | TokenKind::Bytes))
+    };
+    let edits = lookalikes
+        .filter(|it| is_code(it.range.start()))
+        .map(|it| TextEdit { range: it.range, text: it.replacement.to_owned() });
+    let edits: Vec<_> = edits.collect();
+    (edits.first()?.range == range).then(|| Fix { title: "Replace with plain characters".to_owned(), edits })
 }
 
 /// In comments and `bytes` literals, any encoding is harmless.

@@ -1,49 +1,74 @@
-//! `undefined-name`: a global that nothing gives a value, so that reading it raises `NameError`.
+//! ## `undefined-name`
 //!
-//! The check stays silent wherever the name might come from somewhere that it cannot see.
+//! A global that nothing gives a value, or that the top level reads before it does, which raises `NameError`. An error.
+//! MicroPython has fewer built-ins than CPython: `FileNotFoundError` and `format` are undefined.
+//!
+//! ```python
+//! time.sleep(1)
+//! ```
+//!
+//! The quick fix adds the import, or corrects the spelling:
+//!
+//! ```python
+//! import time
+//! time.sleep(1)
+//! ```
+//!
+//! A name is defined if the module assigns it, also through `global` in a function. These count too:
+//!
+//! - names from `from m import *`, through any number of modules;
+//! - in `main.py`, the globals of the `boot.py` beside it, except on `unix`;
+//! - a `const()`, in all the text after it;
+//! - `require`, `module` and the build's other words, in a file with `manifest` in its name;
+//! - viper's casts in a viper function, and PIO's words in an `asm_pio` function, where the module's globals are hidden.
+//!
+//! A board's start-up code leaves some modules imported for the main script, such as `machine` on the Pico. Using them
+//! without an import is an info in `main.py` and `boot.py`, and a warning in other files.
+//!
+//! Nothing is reported in annotations and assembler bodies, or for a name that a `try` with `except NameError` uses. Nor is it
+//! in a file that star-imports a module that cannot be read, or that can make globals at run time, as with
+//! `globals()[name] = value` or `exec(text)`.
 
 use std::cell::LazyCell;
 
 use ferrule_compiler::scope::{Access, Occurrence, ScopeId, ScopeKind};
 use ferrule_syntax::ast::{ExprKind, Handler, Stmt, StmtKind};
 use ferrule_syntax::{Symbol, TextRange};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use super::suggestions;
+use super::syntax::{block_range, catches};
+use super::{Context, flow, suggestions};
 use crate::code::{Code, attribute};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::dialects;
-use crate::namespace::Inherited;
 use crate::ranges::Ranges;
+use crate::types::Lookup;
 
-const RULE: &str = "undefined-name";
+pub const CODE: &str = "undefined-name";
 
-/// Each suggestion looks at every name in sight, so their number has a limit.
-const MAX_SUGGESTIONS: usize = 100;
-
-pub fn check(code: &Code<'_>, found: &mut Vec<Diagnostic>) {
+pub fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
+    let code = &cx.code;
     let known = known_everywhere(code);
     let pio_scopes = dialects::pio_scopes(code);
-    let inherited = LazyCell::new(|| Inherited::of(code));
     let excused = LazyCell::new(|| excused_names(code));
-    let mut suggested = FxHashMap::default();
+    let is_from_elsewhere = |name| !matches!(cx.types.global_from_elsewhere(name), Lookup::Absent);
 
     for occurrence in code.scopes.occurrences.iter().filter(|it| reads_global(it)) {
-        let in_pio = pio_scopes[occurrence.scope.index()];
-        if known[occurrence.name.index()] && !in_pio {
+        let (in_pio, is_known) = (pio_scopes[occurrence.scope.index()], known[occurrence.name.index()]);
+        if is_known && !in_pio {
             continue;
         }
-        let name = code.tree.text(occurrence.name);
+        let (name, range) = (code.tree.text(occurrence.name), occurrence.range);
         let is_defined = if in_pio {
             dialects::PIO_NAMES.contains(&name) || code.board.builtin(name).is_some()
         } else {
-            is_implicit(code, occurrence) || !inherited.is_complete || inherited.provider(name).is_some()
+            is_implicit(code, occurrence) || is_from_elsewhere(name)
         };
         if is_defined || excused.contains(&occurrence.name) {
             continue;
         }
 
-        let (severity, message) = if in_pio && known[occurrence.name.index()] {
+        let (severity, message) = if in_pio && is_known {
             (Severity::Error, format!("`{name}` is a global, and a PIO program cannot see those"))
         } else if !in_pio && code.board.startup_names.contains(&name) {
             let is_main = matches!(code.file_name(), Some("main.py" | "boot.py"));
@@ -53,16 +78,41 @@ pub fn check(code: &Code<'_>, found: &mut Vec<Diagnostic>) {
         } else {
             (Severity::Error, format!("`{name}` is not defined"))
         };
-        let key = (occurrence.scope, occurrence.name);
-        if suggested.len() < MAX_SUGGESTIONS {
-            suggested.entry(key).or_insert_with(|| match in_pio {
-                true => suggestions::in_pio_program(name, known[occurrence.name.index()]),
-                false => suggestions::for_name(code, &inherited, occurrence),
-            });
-        }
-        let help = suggested.get(&key).cloned().flatten();
-        found.push(Diagnostic { help, ..Diagnostic::new(severity, RULE, occurrence.range, message) });
+        let suggestion = cx.suggest(|| match in_pio {
+            true => suggestions::in_pio_program(name, range, is_known),
+            false => suggestions::for_name(cx, occurrence),
+        });
+        found.push(suggestion.unwrap_or_default().attach(Diagnostic::new(severity, CODE, range, message)));
     }
+
+    let early = read_before_assigned(code).filter(|&it| {
+        let name = code.tree.text(it);
+        known[it.index()]
+            && !name.starts_with("__")
+            && !is_from_elsewhere(name)
+            && !excused.contains(&it)
+            && !code.board.startup_names.contains(&name)
+    });
+    for read in flow::unbound_reads(code, ScopeId::MODULE, code.tree.body, early.map(|it| (it, false))) {
+        let message =
+            format!("`{}` is not defined yet when this line runs", code.tree.text(read.occurrence.name));
+        found.push(Diagnostic::error(CODE, read.occurrence.range, message));
+    }
+}
+
+/// The globals that the top level first mentions to read them, and that no function assigns.
+fn read_before_assigned(code: &Code<'_>) -> impl Iterator<Item = Symbol> {
+    let mut is_first_read = vec![None; code.tree.symbols.count()];
+    let globals = code.scopes.occurrences.iter().filter(|it| it.owner == ScopeId::MODULE);
+    for it in globals.clone() {
+        let first = &mut is_first_read[it.name.index()];
+        match (it.scope == ScopeId::MODULE, it.access) {
+            (true, access) => *first = first.or(Some(access == Access::Load)),
+            (false, Access::Store) => *first = Some(false),
+            (false, _) => {}
+        }
+    }
+    globals.map(|it| it.name).filter(move |it| is_first_read[it.index()].take() == Some(true))
 }
 
 fn reads_global(occurrence: &Occurrence) -> bool {
@@ -120,15 +170,11 @@ fn probe(code: &Code<'_>, stmt: &Stmt) -> Option<TextRange> {
         _ => false,
     };
     let expects = |handler: &Handler| {
-        let mut names_it = false;
-        if let Some(exception) = handler.exception {
-            code.each_item(exception, &mut |it| names_it |= code.name(it) == Some("NameError"));
-        }
         let catches_all =
             handler.exception.is_none_or(|it| matches!(code.name(it), Some("Exception" | "BaseException")));
-        names_it || catches_all && is_lone_name
+        catches(code, handler, &["NameError"]) || catches_all && is_lone_name
     };
-    let range = body.first()?.range.cover(body.last()?.range);
+    let range = block_range(code, statement.body)?;
     code.tree[statement.handlers].iter().any(expects).then_some(range)
 }
 

@@ -10,6 +10,7 @@ mod call;
 mod definition;
 mod display;
 mod evaluate;
+mod hierarchy;
 mod member;
 mod modules;
 mod operator;
@@ -41,6 +42,7 @@ pub struct Types<'db> {
     pub code: Code<'db>,
     index: &'db Index,
     solver: RefCell<solve::Solver<'db>>,
+    hierarchy: hierarchy::Cache<'db>,
     classes: member::Cache<'db>,
     modules: modules::Cache<'db>,
 }
@@ -49,7 +51,14 @@ impl<'db> Types<'db> {
     pub fn new(code: Code<'db>) -> Self {
         let index = index::of_file(code.db, code.module.file, code.module.project);
         let solver = RefCell::new(solve::Solver::new(&index.program));
-        Self { code, index, solver, classes: Default::default(), modules: Default::default() }
+        Self {
+            code,
+            index,
+            solver,
+            hierarchy: Default::default(),
+            classes: Default::default(),
+            modules: Default::default(),
+        }
     }
 
     pub fn source(&self) -> Source {

@@ -9,6 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::definition::bindings;
 use super::value::Node;
 use super::{Class, Definition, Instance, Lookup, Member, Source, Type, Types};
+use crate::code::Code;
 use crate::db::Module;
 use crate::imports::{self, ImportPath, Imported};
 use crate::index::{self, ANY_NAME, Program, Term};
@@ -17,6 +18,7 @@ use crate::index::{self, ANY_NAME, Program, Term};
 pub struct Cache<'db> {
     builtins: OnceCell<Option<&'db Program>>,
     classes: RefCell<Vec<Class<'db>>>,
+    nearby: OnceCell<Vec<&'db Program>>,
     firmware: RefCell<FxHashMap<&'static str, Option<&'db Program>>>,
     providers: RefCell<FxHashMap<Source, Rc<Providers<'db>>>>,
 }
@@ -105,6 +107,7 @@ impl<'db> Types<'db> {
             _ if name == "__name__" => Lookup::implicit(self.builtin("str")),
             _ if program.is_some_and(is_open) || self.imports_submodule(name) => Lookup::Unknown,
             _ if self.assigned_to_module(module, ANY_NAME).is_some() => Lookup::Unknown,
+            (Imported::File(_) | Imported::Package(_), _) if self.is_assigned_nearby(name) => Lookup::Unknown,
             // On the board, the folder may hold more.
             (Imported::Package(_), _) => Lookup::Unseen,
             (Imported::File(_), Some(program)) if program.is_stub => Lookup::Unseen,
@@ -118,6 +121,24 @@ impl<'db> Types<'db> {
         self.index.imports.iter().any(|&(_, id)| {
             matches!(&self.index.program[id], Term::Import(path) if path.parts.len() > 1 && path.parts.last().is_some_and(|it| it == name))
         })
+    }
+
+    /// Whether a file that this one imports, or the project's `boot.py` or `main.py`, sets an attribute of this name
+    /// on anything but `self`. Looking at all files instead would make each keystroke cost more as the project grows.
+    pub(super) fn is_assigned_nearby(&self, name: &str) -> bool {
+        let nearby = || {
+            let Code { db, module, .. } = self.code;
+            let scripts =
+                ["boot.py", "main.py"].map(|it| imports::source_at(db, &module.project.root(db).join(it)));
+            let imported = self.index.imports.iter().filter_map(|&(_, id)| match &self.index.program[id] {
+                Term::Import(path) => imports::resolve(db, module, path)?.file(db),
+                _ => None,
+            });
+            let files: FxHashSet<_> =
+                scripts.into_iter().flatten().chain(imported).filter(|&it| it != module.file).collect();
+            files.into_iter().filter_map(|it| self.program(&Imported::File(it))).collect()
+        };
+        self.modules.nearby.get_or_init(nearby).iter().any(|it| it.stores.contains_key(name))
     }
 
     fn assigned_to_module(&self, module: &Rc<Imported>, name: &str) -> Option<Lookup<'db>> {
