@@ -1,5 +1,7 @@
 //! Holds what `ferrule-boards` says of each firmware's modules against what the VM shows a program.
 
+use std::collections::BTreeSet;
+
 use ferrule_boards::{BOARDS, ModuleKind};
 use ferrule_vm::Outcome;
 
@@ -52,9 +54,9 @@ fn each_module_has_the_names_in_its_boards_data() {
             assert_eq!(outcome, Outcome::Finished, "{place}");
             let printed = String::from_utf8(record.stdout).unwrap();
             let (names, stand_ins) = printed.split_once('\n').unwrap();
-            let mut listed = Vec::from_iter(module.members());
-            listed.sort_unstable();
-            assert_eq!(Vec::from_iter(names.split_whitespace()), listed, "{place}");
+            let (shown, listed) = (BTreeSet::from_iter(names.split_whitespace()), module.members().collect());
+            let (extra, missing) = (&shown - &listed, &listed - &shown);
+            assert!(extra.is_empty() && missing.is_empty(), "{place} adds {extra:?} and lacks {missing:?}");
             // Only the ESP32 has this one.
             assert!(may_lack || ["", "BufferedWriter"].contains(&stand_ins), "{place} lacks {stand_ins}");
         }

@@ -109,6 +109,8 @@ pub(crate) const STM32F405: Constants = &[
     ("GPIOF", 0x4002_1400), ("GPIOG", 0x4002_1800), ("GPIOH", 0x4002_1c00), ("GPIOI", 0x4002_2000),
     ("CRC", 0x4002_3000), ("RCC", 0x4002_3800), ("FLASH", 0x4002_3c00), ("DMA1", 0x4002_6000),
     ("DMA2", 0x4002_6400), ("RNG", 0x5006_0800),
+    ("USB_OTG_HS", 0x4004_0000), ("USB_OTG_FS", 0x5000_0000),
+    ("DBGMCU_IDCODE", 0x0), ("DBGMCU_CR", 0x4), ("DBGMCU_APB1FZ", 0x8), ("DBGMCU_APB2FZ", 0xc),
     ("GPIO_MODER", 0x0), ("GPIO_OTYPER", 0x4), ("GPIO_OSPEEDR", 0x8), ("GPIO_PUPDR", 0xc), ("GPIO_IDR", 0x10),
     ("GPIO_ODR", 0x14), ("GPIO_BSRR", 0x18), ("GPIO_LCKR", 0x1c), ("GPIO_AFR0", 0x20), ("GPIO_AFR1", 0x24),
     ("GPIO_BSRRL", 0x18), ("GPIO_BSRRH", 0x1a),

@@ -81,13 +81,14 @@ impl Board {
         features.split(' ').any(|feature| self.features.contains(&feature))
     }
 
-    /// One of [`Board::constant_modules`].
+    /// A constant of `errno`, `uctypes` or `stm`, whether or not this board's compiler folds it.
     pub fn constant(&self, module: &str, name: &str) -> Option<i32> {
         self.constants(module).iter().find(|(listed, _)| *listed == name).map(|&(_, value)| value)
     }
 
     fn constants(&self, module: &str) -> &'static [(&'static str, i32)] {
-        self.constant_modules.iter().find(|(listed, _)| *listed == module).map_or(&[], |(_, all)| all)
+        let mut modules = self.constant_modules.iter().chain(constants::CONSTANT_MODULES);
+        modules.find(|(listed, _)| *listed == module).map_or(&[], |(_, all)| all)
     }
 }
 

@@ -314,7 +314,8 @@ impl Folder<'_, '_> {
 
     fn module_constant(&self, module: Symbol, name: Symbol) -> Option<Real> {
         let (module, name) = (self.tree.symbols.bytes(module), self.tree.symbols.bytes(name));
-        if module == b"math" {
+        // A firmware that folds no module's integers does not fold floats either.
+        if module == b"math" && (self.profile.cross || !self.profile.constant_modules.is_empty()) {
             let value = match name {
                 b"e" => consts::E,
                 b"pi" => consts::PI,

@@ -21,9 +21,6 @@ const ALT: i32 = 3;
 const PULL_UP: i32 = 1;
 const PULL_DOWN: i32 = 2;
 
-/// The Pico uses these itself, and has no `GP` name for them.
-const UNNAMED: [u8; 3] = [23, 24, 29];
-
 pub(crate) const PIN: TypeDef = TypeDef {
     construct: Some(construct),
     call: Some(|vm, this, args| args.only_positional(vm, 0..=1).and_then(|args| value(vm, this, args))),
@@ -44,18 +41,8 @@ const MEMBERS: &[Member] = &[
     Member::function(q!(on), 1..=1, |vm, args| change(vm, args[0], |pin| pin.write(true))),
     Member::function(q!(toggle), 1..=1, |vm, args| change(vm, args[0], Pin::toggle)),
     Member::built(q!(irq), |vm| vm.new_unsimulated("machine.Pin.irq")),
-    Member::built(q!(board), |vm| {
-        let header = (0..vm.board.gpio_count).filter(|gpio| !UNNAMED.contains(gpio));
-        let special = vm.board.pin_names.iter().map(|&(name, gpio)| (name.to_owned(), gpio));
-        name_pins(vm, types::PIN_BOARD_NAMES, header.map(|gpio| (format!("GP{gpio}"), gpio)).chain(special))
-    }),
-    Member::built(q!(cpu), |vm| {
-        name_pins(
-            vm,
-            types::PIN_CPU_NAMES,
-            (0..vm.board.gpio_count).map(|gpio| (format!("GPIO{gpio}"), gpio)),
-        )
-    }),
+    Member::built(q!(board), |vm| name_pins(vm, types::PIN_BOARD_NAMES, vm.board.board_pin_names())),
+    Member::built(q!(cpu), |vm| name_pins(vm, types::PIN_CPU_NAMES, vm.board.cpu_pin_names())),
     Member::constant(q!(IN), Value::small(IN)),
     Member::constant(q!(OUT), Value::small(OUT)),
     Member::constant(q!(OPEN_DRAIN), Value::small(OPEN_DRAIN)),
@@ -85,8 +72,9 @@ fn object(vm: &mut Vm, gpio: u8) -> Res {
     Ok(Value(address))
 }
 
-fn name_pins(vm: &mut Vm, owner: Value, names: impl Iterator<Item = (String, u8)>) -> Res {
-    let entries = names.map(|(name, gpio)| Ok([vm.intern_in_rom(&name)?.into(), object(vm, gpio)?]));
+fn name_pins(vm: &mut Vm, owner: Value, names: Vec<(String, u8)>) -> Res {
+    let entries =
+        names.into_iter().map(|(name, gpio)| Ok([vm.intern_in_rom(&name)?.into(), object(vm, gpio)?]));
     let entries = entries.collect::<Res<Vec<_>>>()?;
     let members = table::new_fixed(vm, &entries)?;
     vm.mem.set_field(owner, types::field::MEMBERS, members);
@@ -107,12 +95,7 @@ fn find(vm: &mut Vm, id: Value) -> Res {
             let name = vm.printed(id, Style::Str)?;
             Err(vm.value_error(format!("unknown named pin \"{name}\"")))
         }
-        types::INT
-            if let Ok(gpio) = u8::try_from(vm.to_int(id)?)
-                && gpio < vm.board.gpio_count =>
-        {
-            object(vm, gpio)
-        }
+        types::INT if let Some(gpio) = vm.board.pin_numbered(vm.to_int(id)?.into()) => object(vm, gpio),
         _ => Err(vm.value_error("invalid pin")),
     }
 }
@@ -155,6 +138,14 @@ fn value(vm: &mut Vm, this: Value, args: &[Value]) -> Res {
 fn init(vm: &mut Vm, this: Value, args: Args<'_>) -> Res {
     let [mode, pull, level, alt] = args.parse(vm, [q!(mode), q!(pull), q!(value), q!(alt)], 0, 2)?;
     let alt = alt.present().map_or(Ok(Function::Sio as i32), |alt| vm.to_int(alt))?;
+    if vm.board.pins.on_wireless_chip.contains(state(vm, this)?.gpio()) {
+        if pull.given().is_some() {
+            return Err(vm.value_error("pulls are not supported for external pins"));
+        }
+        if alt != Function::Sio as i32 {
+            return Err(vm.value_error("alternate functions are not supported for external pins"));
+        }
+    }
     let level = level.given().map(|level| vm.truth(level)).transpose()?;
     let mode = match mode.given().map(|mode| vm.to_int(mode)).transpose()? {
         None => None,
@@ -182,11 +173,12 @@ fn print(vm: &mut Vm, out: &mut Vec<u8>, this: Value, _: Style) -> Res<()> {
         PinMode::Alternate(function) => ("ALT", format!(", alt={}", function.name())),
     };
     let pull = match (pin.pull_up, pin.pull_down) {
+        _ if vm.board.pins.on_wireless_chip.contains(pin.gpio()) => "",
         (true, true) => ", pull=PULL_UP|PULL_DOWN",
         (true, false) => ", pull=PULL_UP",
         (false, true) => ", pull=PULL_DOWN",
         (false, false) => "",
     };
-    _ = write!(out, "Pin(GPIO{}, mode={mode}{pull}{function})", pin.gpio());
+    _ = write!(out, "Pin({}, mode={mode}{pull}{function})", (vm.board.pins.name)(pin.gpio()));
     Ok(())
 }

@@ -33,7 +33,7 @@ pub(crate) const MATCH: TypeDef = TypeDef {
 
 /// The desktop port is built without these methods.
 fn has_positions(board: &ferrule_boards::Board) -> bool {
-    !board.hosted
+    board.has_any("rp2")
 }
 
 pub(super) fn new_match(vm: &mut Vm, text: Value, marks: &[u32]) -> Res {
