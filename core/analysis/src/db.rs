@@ -17,6 +17,9 @@ use crate::source::read_source;
 pub struct File {
     pub(crate) path: Option<PathBuf>,
     pub(crate) contents: Contents,
+    /// What imports look at. It stays the same while the text is edited.
+    #[returns(copy)]
+    pub(crate) kind: Kind,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -28,7 +31,24 @@ pub enum Contents {
     Source(Vec<u8>),
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Missing,
+    Folder,
+    Unreadable,
+    Source,
+}
+
 impl Contents {
+    fn kind(&self) -> Kind {
+        match self {
+            Self::Missing => Kind::Missing,
+            Self::Folder => Kind::Folder,
+            Self::Unreadable => Kind::Unreadable,
+            Self::Source(_) => Kind::Source,
+        }
+    }
+
     fn on_disk(path: &Path) -> Self {
         match path.metadata() {
             Ok(metadata) if metadata.is_dir() => Self::Folder,
@@ -107,7 +127,9 @@ impl Db for Database {
         if let Some(&file) = inputs.files.get(path) {
             return file;
         }
-        let file = File::new(self, Some(path.to_owned()), Contents::on_disk(path));
+        let contents = Contents::on_disk(path);
+        let kind = contents.kind();
+        let file = File::new(self, Some(path.to_owned()), contents, kind);
         inputs.files.insert(path.to_owned(), file);
         file
     }
@@ -123,7 +145,7 @@ impl Database {
         let known = path.and_then(|path| inputs.files.get(path).copied());
         let (file, pending) = match known {
             Some(file) => (file, Some(source)),
-            None => (File::new(self, path.map(Path::to_owned), Contents::Source(source)), None),
+            None => (File::new(self, path.map(Path::to_owned), Contents::Source(source), Kind::Source), None),
         };
         inputs.files.extend(path.map(|path| (path.to_owned(), file)));
         *inputs.opened.entry(file).or_default() += 1;
@@ -159,6 +181,9 @@ impl Database {
 
     /// Compares first, because salsa takes any write for a change.
     pub fn set(&mut self, file: File, contents: Contents) {
+        if file.kind(self) != contents.kind() {
+            file.set_kind(self).to(contents.kind());
+        }
         if *file.contents(self) != contents {
             file.set_contents(self).to(contents);
         }

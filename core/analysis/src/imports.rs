@@ -6,7 +6,7 @@ use ferrule_boards::ModuleKind;
 use ferrule_syntax::Tree;
 use ferrule_syntax::ast::Ident;
 
-use crate::db::{Contents, Db, File, Module};
+use crate::db::{Db, File, Kind, Module};
 
 /// What follows `import` or `from`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -79,6 +79,12 @@ pub fn top_level(db: &dyn Db, importer: Module, name: &str) -> Option<Imported> 
         .or_else(|| firmware_if(ModuleKind::Extensible))
 }
 
+/// The folders that [`top_level`] looks in.
+pub fn search_folders(db: &dyn Db, importer: Module) -> Vec<PathBuf> {
+    let folders = script_folder(db, importer).into_iter().chain([importer.project.root(db).as_path()]);
+    folders.flat_map(|folder| [folder.to_owned(), folder.join("lib")]).collect()
+}
+
 /// Where a script that is, or that imports, this file would most likely be: outside any package.
 fn script_folder(db: &dyn Db, module: Module) -> Option<&Path> {
     let mut folders = module.file.path(db).as_deref()?.ancestors().skip(1);
@@ -90,21 +96,19 @@ fn in_folder(db: &dyn Db, folder: &Path, name: &str) -> Option<Imported> {
         return None;
     }
     let at = |suffix: &str| db.file_at(&folder.join(format!("{name}{suffix}")));
-    if *at("").contents(db) == Contents::Folder {
+    if at("").kind(db) == Kind::Folder {
         return Some(Imported::Package(folder.join(name)));
     }
-    if let Contents::Source(_) = at(".pyi").contents(db) {
+    if at(".pyi").kind(db) == Kind::Source {
         return Some(Imported::File(at(".pyi")));
     }
-    match at(".py").contents(db) {
-        Contents::Source(_) => Some(Imported::File(at(".py"))),
-        Contents::Unreadable => Some(Imported::Opaque),
-        Contents::Missing | Contents::Folder => {
-            (*at(".mpy").contents(db) != Contents::Missing).then_some(Imported::Opaque)
-        }
+    match at(".py").kind(db) {
+        Kind::Source => Some(Imported::File(at(".py"))),
+        Kind::Unreadable => Some(Imported::Opaque),
+        Kind::Missing | Kind::Folder => (at(".mpy").kind(db) != Kind::Missing).then_some(Imported::Opaque),
     }
 }
 
 pub fn source_at(db: &dyn Db, path: &Path) -> Option<File> {
-    Some(db.file_at(path)).filter(|file| matches!(file.contents(db), Contents::Source(_)))
+    Some(db.file_at(path)).filter(|file| file.kind(db) == Kind::Source)
 }

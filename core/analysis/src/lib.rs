@@ -11,7 +11,6 @@ mod dialects;
 mod ide;
 mod imports;
 mod index;
-mod namespace;
 mod paths;
 mod ranges;
 mod source;

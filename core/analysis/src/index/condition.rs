@@ -193,6 +193,11 @@ impl Lowering<'_> {
             if let ExprKind::Named { target, .. } = self.tree[subject].kind { target } else { subject };
         let ExprKind::Name(name) = self.tree[target].kind else { return };
         let Some(slot) = self.slot(name) else { return };
+        // Any call can change an outer variable, as in `if wlan is None: connect()`, but seldom back to nothing.
+        let is_vacant = outcome == (test == Test::IsNone);
+        if is_vacant && !self.is_followed(slot) {
+            return;
+        }
         let value = self.read(name, self.tree[target].range.start()).0;
         if !matches!(self.term(self.sole_value(value)), Term::Fact(_) | Term::Probe(_)) {
             let narrowed = self.add(Term::Narrowed(value, test, outcome));

@@ -244,7 +244,13 @@ impl Lowering<'_> {
         };
         let is_open = uses("locals") || uses("exec") || tree.is_broken(stmt.range);
         let has_bases = !bases.is_empty();
-        let term = ClassTerm { name: self.name(class.name.name), bases, members: BTreeMap::new(), is_open };
+        let term = ClassTerm {
+            name: self.name(class.name.name),
+            bases,
+            members: BTreeMap::new(),
+            attributes: BTreeMap::new(),
+            is_open,
+        };
         let site =
             Site { body: Some(scope), docstring: self.docstring(class.body), ..self.site(class.name.range) };
         let id = self.define(scope, Term::Class(Box::new(term)), site.clone());

@@ -311,6 +311,10 @@ impl Lowering<'_> {
                 is_probe = true;
             }
             (Some("dir"), _) => is_probe = true,
+            // Only names are narrowed, so a test of anything else guards instead.
+            (Some("isinstance" | "callable" | "type"), [_, ..]) => {
+                is_probe = matches!(self.tree[args[0].value].kind, ExprKind::Chain { .. })
+            }
             (None, [item]) => {
                 if let Term::Attribute(holder, method) = self.term(callee)
                     && matches!(&**method, "append" | "add")

@@ -163,7 +163,9 @@ impl<'a> Lowering<'a> {
         let site = Site { docstring: self.docstring(self.tree.body), ..self.site(TextRange::default()) };
         self.index.sites.push((TermId::UNKNOWN, site));
         self.declare();
+        let start = self.flow.fork();
         self.block(self.tree.body);
+        self.flow.rewind(start);
         while let Some((scope, hides_globals)) = self.deferred.pop_front() {
             self.code.inspect(|it| it.db.unwind_if_revision_cancelled());
             self.body(scope, hides_globals);
@@ -306,7 +308,7 @@ impl<'a> Lowering<'a> {
         self.slots.get(&(self.scopes.owner(self.frame.scope, name), name)).copied()
     }
 
-    fn is_followed(&self, slot: Slot) -> bool {
+    pub fn is_followed(&self, slot: Slot) -> bool {
         let Variable { owner, is_shared, .. } = self.variables[slot];
         !is_shared && !self.flow.has_given_up() && self.function_around(owner) == self.frame.function
     }

@@ -49,3 +49,41 @@ fn prune(whole: &Program) -> (Program, Vec<TermId>) {
     let subclasses = whole.subclasses.iter().filter_map(|id| ids.new_ids[id.index()]).collect();
     (Program { terms, globals, stores, subclasses, stars, ..*whole }, ids.origins)
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::{AtomicUsize, Ordering};
+
+    use crate::code::Code;
+    use crate::db::{Contents, Database, Db, File, Module, Project};
+    use crate::types::Types;
+
+    static RUNS: AtomicUsize = AtomicUsize::new(0);
+
+    #[salsa::tracked]
+    fn last_type(db: &dyn Db, file: File, project: Project) -> String {
+        RUNS.fetch_add(1, Ordering::Relaxed);
+        let types = Types::new(Code::of(db, Module { file, project }));
+        types.display(&types.of(types.code.tree.exprs().last().unwrap().0))
+    }
+
+    #[test]
+    fn an_importer_is_analysed_again_only_if_the_exports_change() {
+        let (mut db, folder) = (Database::default(), tempfile::tempdir().unwrap());
+        let project = db.project(folder.path(), ferrule_boards::BOARDS[0]);
+        let library = db.open(Some(&folder.path().join("led.py")), Vec::new());
+        let main = db.open(Some(&folder.path().join("main.py")), b"import led\nled.Led().level()".to_vec());
+        let mut edit = |body: &str| {
+            let text = format!("class Led:\n def level(self):\n  {body}\n def off(self): self.on = False\n");
+            db.set(library, Contents::Source(text.into_bytes()));
+            (last_type(&db, main, project).clone(), RUNS.load(Ordering::Relaxed))
+        };
+        assert_eq!(edit("return 0.5"), ("float".to_owned(), 1));
+        assert_eq!(
+            edit("x = [lambda: self.y]\n  for i in x: print(i)\n  return 0.5"),
+            ("float".to_owned(), 1)
+        );
+        assert_eq!(edit("print(\n  return 0.5").1, 2, "a syntax error makes the class's members uncertain");
+        assert_eq!(edit("return b''"), ("bytes".to_owned(), 3));
+    }
+}

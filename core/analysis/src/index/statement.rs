@@ -196,7 +196,13 @@ impl Lowering<'_> {
     pub fn store(&mut self, receiver: TermId, name: Name, value: TermId, range: TextRange) {
         let shown = if *name == *ANY_NAME { "".into() } else { name.clone() };
         let binding = self.binding(shown, BindingKind::Attribute, value, self.site(range));
-        self.index.program.stores.entry(name).or_default().push(Store { receiver, binding });
+        if let Term::Receiver(class) = *self.term(self.sole_value(receiver))
+            && let Term::Class(class) = self.term_mut(class)
+        {
+            class.attributes.entry(name).or_default().push(binding);
+        } else {
+            self.index.program.stores.entry(name).or_default().push(Store { receiver, binding });
+        }
     }
 
     fn delete(&mut self, target: ExprId) {

@@ -27,7 +27,7 @@ pub struct Program {
     pub terms: Vec<Term>,
     /// Each is a `Variable`.
     pub globals: BTreeMap<Name, TermId>,
-    /// Assignments to attributes, by name.
+    /// Assignments to attributes, by name, but for those through `self`.
     pub stores: BTreeMap<Name, Vec<Store>>,
     /// The classes that have bases.
     pub subclasses: Vec<TermId>,
@@ -236,6 +236,8 @@ pub struct ClassTerm {
     pub bases: Vec<TermId>,
     /// Each is a `Variable`.
     pub members: BTreeMap<Name, TermId>,
+    /// The `Binding`s of what its methods assign through `self`.
+    pub attributes: BTreeMap<Name, Vec<TermId>>,
     /// Whether a metaclass, `locals()` or a syntax error may hide members.
     pub is_open: bool,
 }
@@ -287,7 +289,14 @@ impl Term {
                     parameters.iter_mut().map(|it| &mut it.annotation).chain([class, annotation, previous]);
                 optional.flatten().chain([returns, yields]).for_each(visit);
             }
-            Self::Class(class) => class.bases.iter_mut().chain(class.members.values_mut()).for_each(visit),
+            Self::Class(class) => {
+                let ClassTerm { bases, members, attributes, .. } = &mut **class;
+                bases
+                    .iter_mut()
+                    .chain(members.values_mut())
+                    .chain(attributes.values_mut().flatten())
+                    .for_each(visit);
+            }
         }
     }
 }

@@ -6,12 +6,13 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::definition::{bindings, distinct};
+use super::hierarchy::Ancestry;
 use super::value::Node;
 use super::{Class, Definition, Instance, Literal, Type, Types};
 use crate::index::{ANY_NAME, Program, Store};
 
-/// A class with more ancestors has unknown ones.
-const MAX_ANCESTORS: usize = 64;
+/// How many are searched for a member that their base lacks.
+const MAX_SUBCLASSES: usize = 100;
 
 #[derive(Clone)]
 pub enum Lookup<'db> {
@@ -64,74 +65,15 @@ impl<'db> Lookup<'db> {
     }
 }
 
-pub struct Ancestry<'db> {
-    /// The class and its bases, in the order in which MicroPython searches them: depth first.
-    pub classes: Vec<Class<'db>>,
-    /// Whether all of them, and all that their bodies define, are known.
-    pub is_complete: bool,
-}
+type Lookups<'db> = FxHashMap<Box<str>, Lookup<'db>>;
 
 #[derive(Default)]
 pub struct Cache<'db> {
-    ancestries: RefCell<FxHashMap<Class<'db>, Rc<Ancestry<'db>>>>,
-    members: RefCell<FxHashMap<(Class<'db>, bool), FxHashMap<Box<str>, Lookup<'db>>>>,
+    /// By class, and whether the instance is exactly of it.
+    members: RefCell<FxHashMap<(Class<'db>, bool), Lookups<'db>>>,
 }
 
 impl<'db> Types<'db> {
-    pub fn ancestry(&self, class: Class<'db>) -> Rc<Ancestry<'db>> {
-        if let Some(known) = self.classes.ancestries.borrow().get(&class) {
-            return known.clone();
-        }
-        let (ancestry, is_final) = self.watching(|| {
-            let (mut classes, mut is_complete, mut pending) = (Vec::new(), true, vec![class]);
-            while let Some(next) = pending.pop() {
-                is_complete &= !next.term().is_open && classes.len() < MAX_ANCESTORS;
-                if classes.contains(&next) || classes.len() >= MAX_ANCESTORS {
-                    continue;
-                }
-                classes.push(next);
-                for &base in next.term().bases.iter().rev() {
-                    let base = self.evaluate(next.0.at(base));
-                    is_complete &= matches!(base, Type::Class(_) | Type::Form("Generic"));
-                    let known = base.alternatives().iter().rev();
-                    pending.extend(
-                        known.filter_map(|it| if let Type::Class(it) = it { Some(*it) } else { None }),
-                    );
-                }
-            }
-            Rc::new(Ancestry { classes, is_complete })
-        });
-        if is_final {
-            self.classes.ancestries.borrow_mut().insert(class, ancestry.clone());
-        }
-        ancestry
-    }
-
-    /// Any one value as an instance of its class. `None`, functions, classes and modules have none.
-    pub fn as_instance(&self, ty: &Type<'db>) -> Option<Instance<'db>> {
-        let (class, item) = match ty {
-            Type::Instance(instance) => return Some(instance.clone()),
-            Type::Literal(Literal::None) => return None,
-            Type::Literal(literal) => (literal.class(), None),
-            Type::Tuple(items) => ("tuple", Some(Type::union(items.iter().cloned()).into_part())),
-            Type::Generator(both) => ("_Generator", Some(both[0].clone())),
-            Type::Coroutine(_) => ("_Generator", None),
-            _ => return None,
-        };
-        Some(Instance {
-            class: self.builtin_class(class)?,
-            arguments: item.map(|it| [it].into()),
-            is_exact: true,
-        })
-    }
-
-    /// Whether every alternative is an instance of a class of the firmware, or of a subclass.
-    pub fn is_instance(&self, ty: &Type<'db>, module: &str, class: &str) -> bool {
-        let is_one =
-            |it: Instance<'db>| self.ancestry(it.class).classes.iter().any(|it| it.is(module, class));
-        ty.alternatives().iter().all(|it| self.as_instance(it).is_some_and(is_one))
-    }
-
     /// Of a union, it is found if any alternative has it, and absent if all lack it.
     pub fn member(&self, ty: &Type<'db>, name: &str) -> Lookup<'db> {
         match self.look_up_any(ty, name) {
@@ -229,7 +171,7 @@ impl<'db> Types<'db> {
                     || !is_native && self.assigned(&ancestry, is_class, is_exact, ANY_NAME).is_some();
                 let is_described = |it: &Class<'db>| it.firmware().is_none() && it.0.program.is_stub;
                 match is_exact && !ancestry.classes.iter().any(is_described) {
-                    _ if is_dynamic => Lookup::Unknown,
+                    _ if is_dynamic || !is_native && self.is_assigned_nearby(name) => Lookup::Unknown,
                     true => Lookup::Absent,
                     false => Lookup::Unseen,
                 }
@@ -278,7 +220,11 @@ impl<'db> Types<'db> {
         is_exact: bool,
         name: &str,
     ) -> Option<Lookup<'db>> {
-        let (mut nodes, mut may_be_assigned) = (Vec::new(), false);
+        let below = if is_exact { Vec::new() } else { self.descendants(ancestry.classes[0]) };
+        let through_self = ancestry.classes.iter().chain(&below).filter(|_| !is_class).flat_map(|class| {
+            class.term().attributes.get(name).into_iter().flatten().map(|&id| class.0.at(id))
+        });
+        let (mut nodes, mut may_be_assigned) = (Vec::from_iter(through_self), false);
         for program in self.programs(ancestry) {
             for &Store { receiver, binding } in program.stores.get(name).into_iter().flatten() {
                 match self.reaches(Node { program, id: receiver }, ancestry, is_class, is_exact) {
@@ -297,11 +243,8 @@ impl<'db> Types<'db> {
 
     /// A base may use what its subclasses, or their other bases, supply.
     fn in_subclasses(&self, receiver: &Type<'db>, class: Class<'db>, name: &str) -> Option<Lookup<'db>> {
-        class.firmware().is_none().then_some(())?;
-        let program = class.0.program;
-        let subclasses =
-            program.subclasses.iter().take(1000).map(|&id| self.ancestry(Class(Node { program, id })));
-        let found = subclasses.filter(|it| it.classes[1..].contains(&class)).filter_map(|it| {
+        let subclasses = self.descendants(class).into_iter().take(MAX_SUBCLASSES).map(|it| self.ancestry(it));
+        let found = subclasses.filter_map(|it| {
             let in_body = declared(&it.classes, name).map(|variable| self.bound(variable, receiver));
             in_body
                 .or_else(|| self.assigned(&it, false, true, name))
@@ -322,6 +265,7 @@ impl<'db> Types<'db> {
         let is_descriptor =
             |it: &Instance<'db>| declared(&self.ancestry(it.class).classes, "__get__").is_some();
         let ty = self.evaluate(variable).map(|it| match it {
+            Type::Function(function) if function.name() == "__new__" => it.clone(),
             // A built-in function that is stored in a class does not take the instance.
             Type::Function(function)
                 if !is_class && (function.firmware().is_none() || function.class().is_some()) =>
@@ -357,6 +301,9 @@ impl<'db> Types<'db> {
             .iter()
             .flat_map(|it| it.term().members.values().map(|&id| it.0.at(id)));
         let mut all: Vec<_> = variables.filter_map(|it| bindings(it).next()).collect();
+        for class in ancestry.classes.iter().filter(|_| !is_class) {
+            all.extend(class.term().attributes.values().map(|it| Definition::Binding(class.0.at(it[0]))));
+        }
         for program in self.programs(&ancestry) {
             for &Store { receiver, binding } in program.stores.values().flatten() {
                 if self.reaches(Node { program, id: receiver }, &ancestry, is_class, true) == Some(true) {

@@ -276,10 +276,4 @@ impl<'db> Function<'db> {
     pub fn firmware(self) -> Option<&'static str> {
         self.0.firmware()
     }
-
-    /// Takes `("time", "sleep")` for a function, and `("machine", "Pin.irq")` for a method.
-    pub fn is(self, module: &str, path: &str) -> bool {
-        let (class, name) = path.split_once('.').map_or((None, path), |(class, name)| (Some(class), name));
-        self.firmware() == Some(module) && self.name() == name && self.class().map(Class::name) == class
-    }
 }

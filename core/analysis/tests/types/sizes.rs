@@ -45,3 +45,9 @@ fn many_stores_to_one_attribute() {
     let methods = repeated(|n| format!("    def m{n}(self): self.x = self.x + {n}\n"));
     assert_eq!(last_revealed(format!("class A:\n    x = 0\n{methods}A().x\n")), "int");
 }
+
+#[test]
+fn many_classes_with_one_attribute() {
+    let classes = repeated(|n| format!("class C{n}:\n    def m(self): self.x = 1.5; self.x.y\n"));
+    assert_eq!(last_revealed(classes + "C7().x\n"), "float");
+}
