@@ -9,6 +9,7 @@ use crate::frozen;
 use crate::modules::files::mounts::FileKind;
 use crate::native::Args;
 use crate::objects::{module, table};
+use crate::protocol::Items;
 use crate::qstr::Qstr;
 use crate::types;
 use crate::value::{Res, Value};
@@ -117,6 +118,13 @@ impl Vm {
             .get_name(self, q!(__import__))
         {
             Some(hook) => self.begin_call(hook, Args::of(&args)),
+            // An import inside a function runs again at each call.
+            None if level == Value::small(0)
+                && !self.qstr_bytes(name).contains(&b'.')
+                && let Some(module) = self.loaded_module(name)? =>
+            {
+                Ok(module)
+            }
             None => import(self, &args),
         }
     }
@@ -198,10 +206,7 @@ impl Vm {
 
     fn begin_import_one(&mut self, full_name: &str, last_part: &str, parent: Value) -> Res {
         let name = self.intern(full_name.as_bytes())?;
-        let search_path = self.search_path()?;
-        let loaded = table::map(self.modules.loaded);
-        // An empty `sys.path` is how a program asks for the built-in module behind its own of that name.
-        if let Some(module) = loaded.get_name(self, name).filter(|_| !search_path.is_empty()) {
+        if let Some(module) = self.loaded_module(name)? {
             return Ok(module);
         }
         if name == q!(__main__) {
@@ -215,7 +220,10 @@ impl Vm {
         }
         let folders =
             match parent.present().map(|parent| self.find_attribute(parent, q!(__path__))).transpose()? {
-                None => search_path,
+                None => {
+                    let folders = self.search_path()?.values(self).to_vec();
+                    folders.into_iter().map(|folder| self.to_string(folder)).collect::<Res<_>>()?
+                }
                 Some(Some(folder)) => vec![self.to_string(folder.value)?],
                 Some(None) => Vec::new(),
             };
@@ -227,7 +235,7 @@ impl Vm {
         };
 
         let module = self.new_module(name)?;
-        loaded.set(self, name.into(), module)?;
+        table::map(self.modules.loaded).set(self, name.into(), module)?;
         let started = self.begin_module_file(module, file, folder);
         self.finally(started, [module, parent, name.into()], |vm, result, [module, parent, name]| {
             if let Err(raised) = result {
@@ -242,10 +250,15 @@ impl Vm {
         })
     }
 
-    fn search_path(&mut self) -> Res<Vec<String>> {
-        let folders = table::map(self.modules.sys_variables).get_name(self, q!(path)).unwrap_or(Value::NONE);
-        let folders = self.to_items(folders)?.values(self).to_vec();
-        folders.into_iter().map(|folder| self.to_string(folder)).collect()
+    fn search_path(&mut self) -> Res<Items> {
+        let folders = table::map(self.modules.sys_variables).get_name(self, q!(path));
+        self.to_items(folders.unwrap_or(Value::NONE))
+    }
+
+    fn loaded_module(&mut self, name: Qstr) -> Res<Option<Value>> {
+        // An empty `sys.path` is how a program asks for the built-in module behind its own of that name.
+        let has_path = self.search_path()?.len > 0;
+        Ok(table::map(self.modules.loaded).get_name(self, name).filter(|_| has_path))
     }
 
     /// A module's file and, if it is a package, its folder.

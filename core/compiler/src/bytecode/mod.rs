@@ -44,7 +44,7 @@ pub fn decode(code: &RawCode) -> Result<Decoded, DecodeError> {
     let mut reader = Reader::new(bytes);
     let mut line_starts = prelude.lines.iter().peekable();
     let mut line = 1;
-    let mut instructions = Vec::with_capacity(bytes.len() / 2);
+    let mut instructions = Vec::with_capacity(bytes.len());
     while !reader.rest().is_empty() {
         let offset = reader.offset();
         while let Some(start) = line_starts.next_if(|start| start.offset <= offset) {

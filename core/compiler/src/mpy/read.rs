@@ -126,9 +126,13 @@ fn deeper(depth: u32) -> Result<u32> {
 }
 
 impl<'a> File<'a> {
-    /// Reserves nothing ahead: each item takes a byte or more, so a false count soon meets the file's end.
+    /// Reserves little ahead: each item takes a byte or more, so a false count soon meets the file's end.
     fn several<T>(&mut self, count: u32, mut item: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
-        (0..count).map(|_| item(self)).collect()
+        let mut items = Vec::with_capacity(count.min(64) as usize);
+        for _ in 0..count {
+            items.push(item(self)?);
+        }
+        Ok(items)
     }
 
     fn text(&mut self, length: u32) -> Result<Box<[u8]>> {

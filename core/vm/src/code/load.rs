@@ -99,7 +99,8 @@ impl Vm {
         table::map(globals).add_flag(self, table::flag::WATCHED);
         let words = 1 + module.constants.len() + count_functions(&module.root);
         let context = Value(self.alloc(16 + words * 4 + module.qstrs.len() * 2)?);
-        let (names, constants, ids) = Default::default();
+        let (names, constants) = (Vec::with_capacity(module.qstrs.len()), Vec::with_capacity(words));
+        let ids = Vec::with_capacity(words);
         let allowance = Cell::new(BASE_ALLOWANCE);
         let mut loader = Loader { names, constants, globals, context, held: 0, ids, allowance, refusal };
         self.hold(&mut loader, globals);

@@ -57,7 +57,7 @@ impl Code {
     /// The code of the frame in which a thread waits.
     pub(crate) fn waiting() -> Self {
         Self {
-            body: Body::new(vec![Op::Wait], vec![Place::default()], Vec::new(), 3),
+            body: Body::new(vec![Op::Wait], vec![Place::default()], Vec::new(), 4),
             plain_arity: None,
             stack_bytes: 0,
             state_bytes: 0,
@@ -81,21 +81,16 @@ pub(crate) struct Origin {
 /// Every register that an op names is below `register_count`, every jump lands on an op, and the last
 /// op does not fall through. The interpreter's unchecked accesses rest on that.
 pub(crate) struct Body {
-    pub(crate) ops: Box<[Cell<Op>]>,
+    pub(crate) ops: Vec<Cell<Op>>,
     pub(crate) register_count: u32,
     /// One for each op.
-    pub(crate) places: Box<[Place]>,
-    pub(crate) handlers: Box<[Handler]>,
+    pub(crate) places: Vec<Place>,
+    pub(crate) handlers: Vec<Handler>,
 }
 
 impl Body {
     fn new(ops: Vec<Op>, places: Vec<Place>, handlers: Vec<Handler>, register_count: u32) -> Self {
-        Self {
-            ops: ops.into_iter().map(Cell::new).collect(),
-            register_count,
-            places: places.into(),
-            handlers: handlers.into(),
-        }
+        Self { ops: ops.into_iter().map(Cell::new).collect(), register_count, places, handlers }
     }
 }
 

@@ -398,7 +398,8 @@ pub(crate) enum Op {
     ImportStar {
         module: Reg,
     },
-    /// The body of the frame in which a thread waits. Its registers hold a lock, or null and a time.
+    /// The body of the frame in which a thread waits. Its registers hold a lock, or null and a time, and
+    /// then whether a callback just ran.
     Wait,
     /// The body of a viper or assembler function.
     MachineCode,

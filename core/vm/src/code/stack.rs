@@ -3,6 +3,8 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use super::op::{Op, Reg};
 use super::{Malformed, Place};
 use crate::value::Value;
@@ -32,8 +34,9 @@ pub(super) struct Stack {
 }
 
 impl Stack {
-    pub(super) fn new(first_register: Reg) -> Self {
-        let (ops, places, entries) = Default::default();
+    pub(super) fn new(first_register: Reg, instructions: usize, depth: usize) -> Self {
+        let (ops, places) = (Vec::with_capacity(instructions), Vec::with_capacity(instructions));
+        let entries = Vec::with_capacity(depth);
         Self {
             ops,
             places,
@@ -141,7 +144,7 @@ impl Stack {
         };
         let harms_others = unsettled(slots.clone())
             .any(|slot| self.readers(self.register(slot)).any(|reader| !slots.contains(&reader)));
-        let mut waiting: Vec<usize> =
+        let mut waiting: SmallVec<[usize; MAX_UNSETTLED]> =
             unsettled(if harms_others { 0..self.entries.len() } else { slots }).collect();
         while !waiting.is_empty() {
             let unread = waiting.iter().position(|&slot| self.readers(self.register(slot)).next().is_none());

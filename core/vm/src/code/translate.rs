@@ -36,12 +36,13 @@ pub(super) fn translate(code: &Decoded, tables: &Tables<'_>) -> Result<Body, Mal
     let caught = flow.local_count + flow.max_depth;
     let register_count = caught + 2 * levels;
     let reraises = code.instructions.iter().any(|located| located.instruction == I::RaiseLast);
-    let stack = Stack::new(flow.local_count);
+    let stack = Stack::new(flow.local_count, code.instructions.len(), flow.max_depth as usize);
     let outer_catchers = flow.blocks.iter().map(|block| block.parent).collect();
     let mut translator =
         Translator { code, tables, flow: &flow, stack, index: 0, caught, levels, reraises, outer_catchers };
 
-    let mut costs = vec![clock::FRAME_COST];
+    let mut costs = Vec::with_capacity(code.instructions.len() + 1);
+    costs.push(clock::FRAME_COST);
     costs.extend(code.instructions.iter().scan(clock::FRAME_COST, |sum, located| {
         *sum = sum.saturating_add(clock::cost(located.instruction));
         Some(*sum)

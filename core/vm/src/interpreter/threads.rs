@@ -277,7 +277,7 @@ impl Vm {
         if !self.frames.has_room(&code, code.body.register_count) {
             return Err(self.too_deep());
         }
-        self.mem.write(registers, [lock, Value(nanos as u32), Value((nanos >> 32) as u32)]);
+        self.mem.write(registers, [lock, Value(nanos as u32), Value((nanos >> 32) as u32), Value::NULL]);
         self.frames.stack_top += code.body.register_count * 4;
         self.frames.push(code, registers, Value::NULL, Exit::General, registers);
         self.signal(Value::PENDING)
@@ -288,9 +288,12 @@ impl Vm {
         let nanos = u64::from(self.register(1).0) | u64::from(self.register(2).0) << 32;
         let wait = self.register(0).present().map_or(Wait::Until(Duration::from_nanos(nanos)), Wait::Lock);
         self.poll()?;
-        if self.can_begin_callback() {
+        // A callback that keeps scheduling itself must neither prolong the wait nor hold up other threads.
+        if self.frames.nesting == 0 && self.can_begin_callback() && self.register(3) == Value::NULL {
+            self.set_register(3, Value::TRUE);
             return self.interrupt_with_callback();
         }
+        self.set_register(3, Value::NULL);
         if self.frames.nesting > 0 {
             self.wait_here(wait)?;
         } else if !self.is_over(wait) {

@@ -99,7 +99,9 @@ impl Vm {
     #[inline]
     pub(crate) fn next(&mut self, iterator: Value) -> Res<Option<Value>> {
         self.tick()?;
-        if let Some(item) = self.quick_next_of(iterator) {
+        if !self.is_object(iterator, types::GENERATOR)
+            && let Some(item) = self.quick_next_of(iterator)
+        {
             return Ok(Some(self.keep(item)));
         }
         let item = self.nested(|vm| {
