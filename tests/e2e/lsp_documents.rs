@@ -172,11 +172,16 @@ fn cursors(text: &str) -> Vec<usize> {
 
 fn answers(client: &mut Client, uri: &str, text: &str, encoding: &str) -> Vec<Value> {
     let document = json!({ "textDocument": { "uri": uri } });
-    let mut ids = vec![client.begin("textDocument/documentSymbol", document)];
+    // Completion offers the project's names only once they are indexed.
+    client.request("workspace/symbol", json!({ "query": "" }));
+    let about_all = ["documentSymbol", "semanticTokens/full", "foldingRange", "codeLens"];
+    let mut ids =
+        Vec::from(about_all.map(|it| client.begin(&format!("textDocument/{it}"), document.clone())));
     for offset in cursors(text).into_iter().step_by(7) {
         let (line, column) = position(text, offset, encoding);
-        ids.push(client.begin("textDocument/hover", at(uri, line, column)));
-        ids.push(client.begin("textDocument/definition", at(uri, line, column)));
+        for feature in ["hover", "definition", "signatureHelp", "documentHighlight", "completion"] {
+            ids.push(client.begin(&format!("textDocument/{feature}"), at(uri, line, column)));
+        }
     }
     let result = |mut response: Value| response.get_mut("result").expect("a request failed").take();
     ids.into_iter().map(|id| result(client.response(id))).collect()

@@ -1,8 +1,10 @@
 //! A module as the compiler sees it: its tree, its scopes and its errors.
 
+use std::sync::Arc;
+
 use ferrule_boards::Board;
 use ferrule_compiler::scope::{Access, Occurrence, ScopeId, Scopes};
-use ferrule_compiler::{Checked, CompileError, Mode, Profile};
+use ferrule_compiler::{Checked, CompileError, Mode, Profile, viper};
 use ferrule_syntax::ast::{ExprId, ExprKind, Function, Ident, Stmt, StmtKind, TrailerKind};
 use ferrule_syntax::{Symbol, TextRange, TextSize, Token, Tree};
 
@@ -29,13 +31,14 @@ pub struct Code<'db> {
     pub tree: &'db Tree,
     pub scopes: &'db Scopes,
     pub errors: &'db [CompileError],
+    pub viper_types: &'db [(ScopeId, Arc<viper::Types>)],
 }
 
 impl<'db> Code<'db> {
     pub fn of(db: &'db dyn Db, module: Module) -> Self {
-        let (tree, Checked { errors, scopes, .. }) = compiled(db, module.file, module.project);
+        let (tree, Checked { errors, scopes, viper_types }) = compiled(db, module.file, module.project);
         let (board, source) = (module.project.board(db), module.file.source(db));
-        Self { db, module, board, source, tree, scopes, errors }
+        Self { db, module, board, source, tree, scopes, errors, viper_types }
     }
 
     /// Another file of the same project.

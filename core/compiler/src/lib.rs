@@ -30,7 +30,7 @@ pub mod viper;
 use std::sync::Arc;
 
 pub use error::{CompileError, Stage};
-use ferrule_syntax::Tree;
+use ferrule_syntax::{TextRange, Tree};
 pub use ferrule_syntax::{DeviceError, Mode, STACK_BYTES};
 use fold::Folded;
 pub use listing::Listing;
@@ -47,6 +47,20 @@ pub fn compile(
 ) -> Result<CompiledModule, CompileError> {
     let tree = ferrule_syntax::parse(source, profile.parse_options(mode));
     Unit::new(&tree, &Folded::new(&tree, source_name, profile), source_name, profile).compile()
+}
+
+/// The range of each scope that is compiled, and the bytes of its own code. `None` if there is any error.
+pub fn code_sizes(tree: &Tree, profile: &Profile<'_>) -> Option<Vec<(TextRange, usize)>> {
+    let folded = Folded::new(tree, "", profile);
+    let mut unit = Unit::new(tree, &folded, "", profile);
+    let root = unit.compile().ok()?.root;
+    let mut waiting = vec![&root];
+    let size = |&scope: &scope::ScopeId| {
+        let code = waiting.pop()?;
+        waiting.extend(code.children.iter().rev());
+        Some((unit.scopes[scope].range, code.bytecode.len()))
+    };
+    unit.order.iter().map(size).collect()
 }
 
 /// What an editor wants to know of a file.

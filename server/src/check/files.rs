@@ -63,11 +63,17 @@ fn shown(path: &Path) -> String {
     path.strip_prefix(".").unwrap_or(path).to_string_lossy().into_owned()
 }
 
+/// The files that `ferrule check` would find in a folder, but for those that it cannot reach.
+pub fn python_files(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    walk(folder).flatten().filter(is_python).map(DirEntry::into_path)
+}
+
 /// Skips what is hidden, what the project's ignore files name, and other tools' packages.
 fn walk(folder: &Path) -> ignore::Walk {
     let is_foreign = |entry: &DirEntry| {
         entry.file_type().is_some_and(|kind| kind.is_dir())
-            && (entry.file_name() == "node_modules" || entry.path().join("pyvenv.cfg").exists())
+            && (entry.file_name() == "node_modules"
+                || ["pyvenv.cfg", "conda-meta"].iter().any(|it| entry.path().join(it).exists()))
     };
     WalkBuilder::new(folder).git_global(false).filter_entry(move |entry| !is_foreign(entry)).build()
 }

@@ -6,6 +6,7 @@ use ferrule_analysis::{Diagnostic, Severity};
 use lsp_types::{DiagnosticSeverity, NumberOrString, Position, Range, Url};
 use ropey::Rope;
 use text_size::{TextRange, TextSize};
+use tower_lsp::jsonrpc::{Error, ErrorCode};
 
 use crate::position::{self, LineColumn, Unit};
 
@@ -32,12 +33,21 @@ impl Text {
         TextSize::new(self.rope.char_to_byte(self.char_index(position)) as u32)
     }
 
+    pub fn span(&self, range: Range) -> TextRange {
+        TextRange::empty(self.offset(range.start)).cover_offset(self.offset(range.end))
+    }
+
+    pub fn position(&self, offset: TextSize) -> Position {
+        let place = position::locate(&self.rope, offset.into(), self.unit);
+        Position::new(place.line as u32, place.column as u32)
+    }
+
     pub fn range(&self, range: TextRange) -> Range {
-        let [start, end] = [range.start(), range.end()].map(|offset| {
-            let place = position::locate(&self.rope, offset.into(), self.unit);
-            Position::new(place.line as u32, place.column as u32)
-        });
-        Range { start, end }
+        Range { start: self.position(range.start()), end: self.position(range.end()) }
+    }
+
+    pub fn edit(&self, edit: &ferrule_analysis::TextEdit) -> lsp_types::TextEdit {
+        lsp_types::TextEdit::new(self.range(edit.range), edit.text.clone())
     }
 
     /// Replaces a range, or with `None` everything.
@@ -50,6 +60,11 @@ impl Text {
         self.rope.remove(a.min(b)..a.max(b));
         self.rope.insert(a.min(b), new);
     }
+}
+
+/// The error for a request that was understood and cannot be met.
+pub fn request_failed(message: String) -> Error {
+    Error { code: ErrorCode::ServerError(-32803), message: message.into(), data: None }
 }
 
 pub fn diagnostic(text: &Text, found: &Diagnostic) -> lsp_types::Diagnostic {

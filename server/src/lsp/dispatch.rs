@@ -73,6 +73,13 @@ fn with_expected_params(call: Request) -> Request {
     let params = match (call.method(), call.params()) {
         ("shutdown", _) => None,
         ("initialized" | BOARDS_METHOD, None | Some(Value::Null)) => Some(json!({})),
+        // lsp-types reads this capability under a name that is not the protocol's.
+        ("initialize", Some(params)) if params["capabilities"]["workspace"].get("diagnostics").is_some() => {
+            let mut params = params.clone();
+            let workspace = &mut params["capabilities"]["workspace"];
+            workspace["diagnostic"] = workspace["diagnostics"].take();
+            Some(params)
+        }
         _ => return call,
     };
     let (method, id, _) = call.into_parts();

@@ -1,15 +1,22 @@
 //! The language server. Protocol types stop here.
 //!
 //! A message passes from `transport` through `dispatch` to a handler in `backend`, which queues it for the
-//! `workspace` thread. That thread alone changes documents and the database. It hands snapshots to one
-//! thread that answers requests and to the `publisher`, which pushes diagnostics.
+//! `workspace` thread. That thread alone changes documents and the database. It hands snapshots to the
+//! threads that answer requests with `features`, and to the `publisher` of diagnostics. The `index` has a thread
+//! and a database of its own.
 
+mod api_files;
 mod backend;
 mod bytecode;
+mod capabilities;
+mod catalog;
 mod convert;
 mod dispatch;
+mod editor;
 mod features;
+mod index;
 mod lane;
+mod progress;
 mod publisher;
 mod run;
 mod run_events;

@@ -12,8 +12,9 @@ use lsp_types::{
 use serde_json::{Value, json};
 use text_size::{TextRange, TextSize};
 use tokio::sync::oneshot;
-use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
+use tower_lsp::jsonrpc::{Error, Result};
 
+use super::convert::request_failed;
 use super::lane::Lane;
 use super::run_events::{Audience, Started};
 use super::run_process::Process;
@@ -27,7 +28,6 @@ const RUN_COMMAND: &str = "ferrule.run";
 const STOP_COMMAND: &str = "ferrule.stop";
 pub const COMMANDS: [&str; 2] = [RUN_COMMAND, STOP_COMMAND];
 pub const INPUT_METHOD: &str = "ferrule/runInput";
-const REQUEST_FAILED: ErrorCode = ErrorCode::ServerError(-32803);
 
 pub struct Runner {
     lane: Lane<Runs>,
@@ -121,12 +121,8 @@ impl Runs {
         let sources = Sources { files, script_name, script, views };
         let workspace = self.workspace.clone();
         let mark = move |uncaught: Uncaught| sources.mark(&uncaught, &workspace);
-        let process =
-            Process::start(&job, Audience::new(self.has_terminal, started), mark).map_err(|error| Error {
-                code: REQUEST_FAILED,
-                message: format!("cannot start the program: {error}").into(),
-                data: None,
-            })?;
+        let process = Process::start(&job, Audience::new(self.has_terminal, started), mark)
+            .map_err(|error| request_failed(format!("cannot start the program: {error}")))?;
         self.process = Some(process);
         Ok(())
     }

@@ -106,8 +106,10 @@ impl State {
         let rope = Rope::from_str(&text);
         let file = self.analysis.open(path.as_deref(), text.into_bytes());
         let module = project.module(&mut self.analysis, file);
-        let view = View { uri, path, version, text: Text { rope, unit: self.editor.can().unit() }, project, module };
-        let document = Document { view, unsaved: false, added: Vec::new(), need: Need::Publish, awaits_pull: false };
+        let view =
+            View { uri, path, version, text: Text { rope, unit: self.editor.can().unit() }, project, module };
+        let document =
+            Document { view, unsaved: false, added: Vec::new(), need: Need::Publish, awaits_pull: false };
         if let Some(replaced) = self.documents.insert(document.view.uri.clone(), document) {
             self.analysis.close(replaced.view.module.file);
         }
@@ -292,7 +294,11 @@ impl State {
     fn check(&mut self, pulled: Option<&Url>) {
         let mut due = Vec::new();
         for document in self.documents.values_mut().filter(|it| it.need != Need::Nothing && !it.awaits_pull) {
-            due.push(Due { view: document.view.clone(), always: document.need == Need::Publish, awaited: pulled == Some(&document.view.uri) });
+            due.push(Due {
+                view: document.view.clone(),
+                always: document.need == Need::Publish,
+                awaited: pulled == Some(&document.view.uri),
+            });
             document.need = Need::Nothing;
         }
         if due.is_empty() {

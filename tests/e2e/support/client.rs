@@ -148,12 +148,31 @@ impl Client {
         message["params"]["diagnostics"].as_array().unwrap().clone()
     }
 
+    /// Answers the server's next request with this method, and gives its parameters.
+    pub fn accept(&mut self, method: &str) -> Value {
+        let mut request = self.wait_for(|message| message["method"] == method);
+        self.send_body(
+            json!({ "jsonrpc": "2.0", "id": request["id"], "result": null }).to_string().as_bytes(),
+        );
+        request["params"].take()
+    }
+
+    /// Whether a message with this method has come and not been taken.
+    pub fn has_received(&self, method: &str) -> bool {
+        self.backlog.iter().any(|message| message["method"] == method)
+    }
+
     /// Opens a document and gives its first diagnostics.
     pub fn open(&mut self, uri: &str, text: &str) -> Vec<Value> {
+        self.open_quietly(uri, text);
+        self.diagnostics(uri)
+    }
+
+    /// Waits for nothing.
+    pub fn open_quietly(&mut self, uri: &str, text: &str) {
         self.versions.insert(uri.to_owned(), 1);
         let document = json!({ "uri": uri, "languageId": "python", "version": 1, "text": text });
         self.notify("textDocument/didOpen", json!({ "textDocument": document }));
-        self.diagnostics(uri)
     }
 
     /// Replaces a [`range`], or with `Value::Null` the whole text.

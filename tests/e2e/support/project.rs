@@ -47,6 +47,7 @@ impl Project {
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_ferrule"));
         command.args(args).current_dir(self.folder.path()).env("NO_COLOR", "1");
+        command.env("XDG_CACHE_HOME", self.path(".cache"));
         command
     }
 

@@ -1,11 +1,11 @@
 //! A file's outline.
 
-use ferrule_syntax::ast::{Block, ExprKind, Ident, Stmt, StmtKind};
+use ferrule_syntax::ast::{Block, ExprKind, Function, Ident, Stmt, StmtKind};
 use ferrule_syntax::{Child, Symbol as Name};
 use rustc_hash::FxHashSet;
 use text_size::TextRange;
 
-use super::{constant, signature};
+use super::constant;
 use crate::code::Code;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,6 +34,14 @@ pub struct Symbol {
 
 pub fn symbols(code: Code<'_>) -> Vec<Symbol> {
     Outline::of(&code, Container::Module, code.tree.body)
+}
+
+/// A function's parameters and result, as written.
+fn signature(code: &Code<'_>, function: &Function) -> String {
+    let written = code.tree[function.params].iter().filter(|param| !param.range.is_empty());
+    let params: Vec<_> = written.map(|param| code.excerpt(param.range)).collect();
+    let returns = function.returns.map(|it| format!(" -> {}", code.excerpt(code.tree[it].range)));
+    format!("({}){}", params.join(", "), returns.unwrap_or_default())
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -1,5 +1,7 @@
 //! The line that holds the definition ends with `# here`.
 
+use ferrule_analysis::Source;
+
 use crate::fixture::Fixture;
 
 /// The file and the text of the definition's name, after making sure that its line is marked.
@@ -8,10 +10,19 @@ fn find(project: &str) -> Option<(String, String)> {
     let fixture = Fixture::new(project);
     let snapshot = fixture.snapshot();
     let found = snapshot.definition(fixture.module, fixture.cursor).unwrap()?;
-    let text = snapshot.text(found.file).unwrap();
+    let file = match found.source {
+        Source::File(file) => file,
+        Source::Firmware(module) => {
+            return Some((
+                module.to_owned(),
+                ferrule_boards::PICO.stub(module).unwrap()[found.range].to_owned(),
+            ));
+        }
+    };
+    let text = snapshot.text(file).unwrap();
     let line = text[found.range.start().into()..].lines().next().unwrap();
     assert!(line.ends_with("# here"), "found at: {line}");
-    let path = found.path.unwrap();
+    let path = snapshot.path(file).unwrap().unwrap();
     let path = path.strip_prefix(fixture.folder.path()).unwrap().to_str().unwrap().replace('\\', "/");
     Some((path, text[found.range].to_owned()))
 }
@@ -74,8 +85,8 @@ fn searches_in_the_boards_order() {
     check(&project(&["m.py", "m/__init__.py"], "m"), "m/__init__.py", "");
     check(&project(&["lib/time.py"], "time"), "lib/time.py", "");
     check(&project(&["neopixel.py"], "neopixel"), "neopixel.py", "");
-    check(&project(&["lib/neopixel.py"], "neopixel"), "app/main.py", "neopixel");
-    check(&project(&["gc.py"], "gc"), "app/main.py", "gc");
+    check(&project(&["lib/neopixel.py"], "neopixel"), "neopixel", "");
+    check(&project(&["gc.py"], "gc"), "gc", "");
 }
 
 #[test]
@@ -90,10 +101,16 @@ fn finds_members_of_classes() {
 }
 
 #[test]
+fn leads_into_the_firmware() {
+    check("$0print", "builtins", "print");
+    check("import utime\nutime.$0sleep_ms", "time", "sleep_ms");
+    check("from machine import Pin\nPin(1).$0toggle()", "machine", "toggle");
+    check("from machine import Pin\nPin(1, $0value=1)", "machine", "value");
+}
+
+#[test]
 fn finds_nothing_where_nothing_is_known() {
-    for text in
-        ["$0lost", "$0print", "def f(a): a.$0b", "x = 1 + $02", "class A(A): pass\nA.$0b", "a = a.b\na.$0b"]
-    {
+    for text in ["$0lost", "def f(a): a.$0b", "x = 1 + $02", "class A(A): pass\nA.$0b", "a = a.b\na.$0b"] {
         assert_eq!(find(text), None, "{text}");
     }
 }

@@ -4,10 +4,11 @@
 //! is asked about, at `$0` if it has that mark. A line `#- board: name` picks the board.
 
 use std::fs;
+use std::path::PathBuf;
 
-use ferrule_analysis::{Analysis, Module, Snapshot};
+use ferrule_analysis::{Analysis, Module, Snapshot, Source};
 use tempfile::TempDir;
-use text_size::TextSize;
+use text_size::{TextRange, TextSize};
 
 pub struct Fixture {
     pub analysis: Analysis,
@@ -15,6 +16,7 @@ pub struct Fixture {
     pub text: String,
     pub cursor: TextSize,
     pub folder: TempDir,
+    paths: Vec<PathBuf>,
 }
 
 impl Fixture {
@@ -41,13 +43,27 @@ impl Fixture {
             fs::write(path, text).unwrap();
         }
 
+        let paths = files.iter().map(|(path, _)| folder.path().join(path)).collect();
         let (path, text) = files.pop().unwrap();
         let cursor = TextSize::new(text.find("$0").unwrap_or(0) as u32);
         let text = text.replace("$0", "");
         let mut analysis = Analysis::default();
         let file = analysis.open(Some(&folder.path().join(path)), text.clone().into_bytes());
         let module = analysis.module(file, folder.path(), board);
-        Self { analysis, module, text, cursor, folder }
+        Self { analysis, module, text, cursor, folder, paths }
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = PathBuf> {
+        self.paths.iter().cloned()
+    }
+
+    /// Such as `main:3`: a file without its extension, and a line.
+    pub fn place(&self, source: Source, range: TextRange) -> String {
+        let Source::File(file) = source else { panic!("in {source:?}") };
+        let (text, path) =
+            (self.snapshot().text(file).unwrap(), self.snapshot().path(file).unwrap().unwrap());
+        let line = text[..range.start().into()].matches('\n').count() + 1;
+        format!("{}:{line}", path.file_stem().unwrap().display())
     }
 
     pub fn snapshot(&self) -> Snapshot {

@@ -1,8 +1,13 @@
 //! The analysis, tested through source text.
 
 mod any_text;
+mod completion;
 mod definition;
 mod diagnostics;
 mod fixture;
 mod hover;
+mod references;
+mod rename;
+mod signature;
+mod structure;
 mod symbols;
