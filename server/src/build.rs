@@ -8,28 +8,13 @@ use std::{fs, io};
 
 use anyhow::{Context, bail, ensure};
 use ferrule_boards::Board;
-use ferrule_compiler::{CompileError, Mode, Profile, mpy};
+use ferrule_compiler::mpy::ARCHITECTURES;
+use ferrule_compiler::{Mode, Profile, mpy};
 use rayon::prelude::*;
-use ropey::Rope;
 use rustc_hash::FxHashMap;
 
 use crate::check::files::{self, Target};
-use crate::excerpt::{self, Excerpt, Level};
-
-const ARCHITECTURES: &[&str] = &[
-    "x86",
-    "x64",
-    "armv6",
-    "armv6m",
-    "armv7m",
-    "armv7em",
-    "armv7emsp",
-    "armv7emdp",
-    "xtensa",
-    "xtensawin",
-    "rv32imc",
-    "rv64imc",
-];
+use crate::excerpt;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -174,8 +159,10 @@ fn build(Job { target, output }: &Job, args: &Args) -> Result<(), Failure> {
             MachineOption::SmallIntBits(bits) => profile.small_int_bits = bits,
         }
     }
-    let module = ferrule_compiler::compile(&source, &name, &profile, Mode::File)
-        .map_err(|error| Failure::Refused(render(shown, &source, &error)))?;
+    let module = ferrule_compiler::compile(&source, &name, &profile, Mode::File).map_err(|error| {
+        let note = error.device.map(|device| format!("mpy-cross says: {device}"));
+        Failure::Refused(excerpt::error_in(shown, &source, error.range, &error.message, note))
+    })?;
     let bytes = mpy::write(&module, &profile).map_err(|native| {
         Failure::Refused(excerpt::plain_error(&format!("{shown}: {native}: use mpy-cross")))
     })?;
@@ -185,28 +172,8 @@ fn build(Job { target, output }: &Job, args: &Args) -> Result<(), Failure> {
 }
 
 fn read(path: &Path) -> anyhow::Result<Vec<u8>> {
-    match path.extension().and_then(|extension| extension.to_str()) {
-        Some("lua") => bail!("this version does not read Lua"),
-        Some("mpy") => bail!("it is compiled already"),
-        _ => Ok(ferrule_analysis::read_source(path)?),
-    }
-}
-
-fn render(path: &str, source: &[u8], error: &CompileError) -> String {
-    Excerpt {
-        level: Level::ERROR,
-        code: None,
-        message: &error.message,
-        path,
-        source: &Rope::from(ferrule_analysis::displayable(source)),
-        range: error.range.into(),
-        footers: error
-            .device
-            .iter()
-            .map(|device| (Level::NOTE, format!("mpy-cross says: {device}")))
-            .collect(),
-    }
-    .render()
+    ensure!(!mpy::is_named(&path.to_string_lossy()), "it is compiled already");
+    crate::source::read(path)
 }
 
 /// Replaces the file in one step, so that a failure leaves the old one or none.

@@ -22,6 +22,8 @@ pub enum Command {
     Check(crate::check::Args),
     /// Run a program on the simulated board
     Run(crate::run::Args),
+    /// Open the simulated board's prompt
+    Repl(crate::repl::Args),
     /// Compile files and folders to .mpy files, as mpy-cross does
     Build(crate::build::Args),
     /// List the scopes, sizes and bytecode of a source or .mpy file

@@ -4,11 +4,11 @@ use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use ferrule_boards::Board;
 use ferrule_compiler::{CompileError, Listing, Profile, mpy};
 
-use crate::{config, excerpt};
+use crate::{config, excerpt, source};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -30,14 +30,13 @@ pub fn run(args: &Args, board_flag: Option<&'static Board>) -> anyhow::Result<Ex
 
 fn print(args: &Args, board_flag: Option<&'static Board>) -> anyhow::Result<ExitCode> {
     let name = args.file.to_string_lossy();
-    ensure!(!name.ends_with(".lua"), "cannot list {name}: this version does not read Lua");
-    let bytes = ferrule_analysis::read_source(&args.file).with_context(|| format!("cannot list {name}"))?;
+    let bytes = source::read(&args.file).with_context(|| format!("cannot list {name}"))?;
     let listing = if mpy::is_named(&name) {
         Listing::of_mpy(&bytes).map_err(|error| excerpt::plain_error(&format!("cannot list {name}: {error}")))
     } else {
         let board = config::project_of(&args.file, board_flag)?.board;
         list_source(&bytes, &name.replace('\\', "/"), board, args.optimize)
-            .map_err(|error| crate::run::explain(&error, &name, &bytes))
+            .map_err(|error| excerpt::error_in(&name, &bytes, error.range, &error.message, None))
     };
     let written = match &listing {
         Ok(listing) => {

@@ -7,6 +7,7 @@ use std::ops::Range;
 pub use annotate_snippets::Level;
 use annotate_snippets::{AnnotationKind, Group, Renderer, Snippet};
 use ropey::Rope;
+use text_size::TextRange;
 
 use crate::position::{self, Unit};
 
@@ -60,6 +61,20 @@ impl Excerpt<'_> {
         shown.push_str(if last < whole.end { "...\n" } else { "\n" });
         (shown, marked)
     }
+}
+
+/// An error at a place in a file's bytes.
+pub fn error_in(path: &str, source: &[u8], range: TextRange, message: &str, note: Option<String>) -> String {
+    Excerpt {
+        level: Level::ERROR,
+        code: None,
+        message,
+        path,
+        source: &Rope::from(ferrule_analysis::displayable(source)),
+        range: range.into(),
+        footers: Vec::from_iter(note.map(|note| (Level::NOTE, note))),
+    }
+    .render()
 }
 
 /// An error that is about no place in a source.

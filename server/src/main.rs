@@ -8,7 +8,10 @@ mod dis;
 mod excerpt;
 mod lsp;
 mod position;
+mod repl;
 mod run;
+mod source;
+mod starter;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -29,6 +32,7 @@ fn main() -> ExitCode {
         Command::Build(args) => build::run(&args, cli.board),
         Command::Dis(args) => dis::run(&args, cli.board),
         Command::Run(args) => run::run(args, cli.board),
+        Command::Repl(args) => repl::run(&args, cli.board),
         Command::RunForEditor => run::child::serve(),
         Command::Lsp { .. } => lsp::serve(cli.board),
     };

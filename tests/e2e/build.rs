@@ -24,7 +24,16 @@ fn mirrors_a_folder_and_goes_on_past_a_bad_file() {
     let project = Project::new(&[("src/bad.py", "break\n"), ("src/lib/good.py", ""), ("out/bad.mpy", "old")]);
     let outcome = project.ferrule(&["build", "src", "-o", "out"]);
     assert_eq!(outcome.code, Some(1));
-    assert!(outcome.stderr.contains("`break` is not inside a loop"), "{outcome:?}");
+    let excerpt = [
+        "error: `break` is not inside a loop",
+        " --> src/bad.py:1:1",
+        "  |",
+        "1 | break",
+        "  | ^^^^^",
+        "  |",
+        "  = note: mpy-cross says: SyntaxError: 'break'/'continue' outside loop",
+    ];
+    assert_eq!(outcome.stderr.replace('\\', "/").trim_end(), excerpt.join("\n"));
     assert!(contains(&project, "out/lib/good.mpy", "src/lib/good.py"));
     assert_eq!(fs::read(project.path("out/bad.mpy")).unwrap(), b"old");
 }

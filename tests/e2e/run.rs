@@ -244,33 +244,25 @@ mod signals {
 
 #[cfg(unix)]
 mod terminal {
-    use std::ffi::OsStr;
-    use std::fs::File;
-    use std::os::unix::ffi::OsStrExt;
-
-    use rustix::pty::{self, OpenptFlags};
-
     use super::*;
+    use crate::support::pty;
 
     /// What a terminal shows after each byte that a run of `source` writes to it.
     fn screens(source: &str) -> Vec<String> {
-        let controller = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap();
-        pty::grantpt(&controller).and_then(|()| pty::unlockpt(&controller)).unwrap();
-        let name = pty::ptsname(&controller, Vec::new()).unwrap();
-        let open = || File::options().write(true).open(OsStr::from_bytes(name.as_bytes())).unwrap();
+        let (mut controller, device) = pty::open();
         let project = script(source);
         let mut run = project
             .command(&["run", "main.py"])
             .env("TERM", "xterm")
-            .stdout(open())
-            .stderr(open())
+            .stdout(device.try_clone().unwrap())
+            .stderr(device)
             .spawn()
             .unwrap();
         // Few rows, so that the screen scrolls.
         let mut terminal = avt::Terminal::with_scrollback(40, 3, None).unwrap();
         let mut written = Vec::new();
         // Linux reports the other end's closing as an error.
-        let _ = File::from(controller).read_to_end(&mut written);
+        let _ = controller.read_to_end(&mut written);
         assert!(run.wait().unwrap().success());
         let show = |character: char| {
             terminal.feed(character.to_string().as_str());

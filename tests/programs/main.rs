@@ -12,6 +12,7 @@ mod firmware;
 mod flash;
 mod host;
 mod loading;
+mod prompt;
 mod runs;
 
 use std::fs;
@@ -79,6 +80,7 @@ fn main() -> std::process::ExitCode {
         .iter()
         .chain(flash::TESTS)
         .chain(loading::TESTS)
+        .chain(prompt::TESTS)
         .chain(corruption::TESTS)
         .chain(firmware::TESTS)
     {

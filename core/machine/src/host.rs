@@ -46,6 +46,10 @@ pub trait Host {
     /// Whether Ctrl-C was pressed since the last call. Called thousands of times a second.
     fn take_interrupt(&mut self) -> bool;
 
+    /// Says whether code runs that Ctrl-C should interrupt. At the prompt it is a byte of input instead,
+    /// where the host can tell the two apart.
+    fn set_interruptible(&mut self, _: bool) {}
+
     /// Waits in real time and returns the time waited, which is less if Ctrl-C is pending.
     fn sleep(&mut self, duration: Duration) -> Duration;
 

@@ -44,6 +44,8 @@ pub enum Mode {
     Eval,
     /// One statement typed at the prompt. Values of expressions go to `__repl_print__`.
     Single,
+    /// A file's worth of text pasted at the prompt, whose values go there too.
+    Paste,
 }
 
 /// The default is a file for a Pico.

@@ -1,4 +1,4 @@
-//! A MicroPython virtual machine with a board's word size, floats and heap. [`run`] is the way in.
+//! A MicroPython virtual machine with a board's word size, floats and heap. [`run`] and [`repl()`] are the ways in.
 
 // `vm.to_int(value)` converts its argument, and takes the VM in order to raise.
 #![allow(clippy::wrong_self_convention)]
@@ -17,6 +17,7 @@ mod native;
 mod objects;
 mod protocol;
 mod qstr;
+mod repl;
 mod types;
 mod value;
 mod vm;
@@ -30,8 +31,12 @@ use ferrule_machine::{Host, Stream};
 
 use crate::interpreter::Wait;
 use crate::protocol::Style;
+pub use crate::repl::repl;
 use crate::value::{Raised, Value};
 use crate::vm::Vm;
+
+/// The value of `sys.version`.
+const VERSION: &str = "3.4.0; MicroPython v1.29.0 on Ferrule";
 
 /// The stack that a thread needs for [`run`]. Built-ins that call back into Python nest on it.
 pub const STACK_BYTES: usize = 256 << 20;
@@ -125,6 +130,10 @@ fn run_script(vm: &mut Vm, options: &RunOptions, source: &[u8]) -> Outcome {
 impl Vm {
     /// Does what the board does with an exception that nothing caught.
     fn report(&mut self, raised: Raised) -> Outcome {
+        self.report_to(Stream::Stderr, raised)
+    }
+
+    fn report_to(&mut self, stream: Stream, raised: Raised) -> Outcome {
         if raised == Raised::HALT {
             return Outcome::Finished;
         }
@@ -150,7 +159,7 @@ impl Vm {
             out.push(b'\n');
             Outcome::Raised(Uncaught { frames, message })
         };
-        self.host.write(Stream::Stderr, &out);
+        self.host.write(stream, &out);
         outcome
     }
 }

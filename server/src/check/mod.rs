@@ -8,7 +8,7 @@ use std::num::NonZero;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, bail};
+use anyhow::Context;
 use ferrule_analysis::{Analysis, Severity};
 use ferrule_boards::Board;
 use rayon::prelude::*;
@@ -61,10 +61,7 @@ pub fn run(args: &Args, board_flag: Option<&'static Board>) -> anyhow::Result<Ex
 
 fn check(target: &Target, format: Format) -> anyhow::Result<Report> {
     let Target { shown, path, project } = target;
-    if path.extension().is_some_and(|extension| extension == "lua") {
-        bail!("cannot check {shown}: this version does not read Lua");
-    }
-    let source = ferrule_analysis::read_source(path).with_context(|| format!("cannot check {shown}"))?;
+    let source = crate::source::read(path).with_context(|| format!("cannot check {shown}"))?;
 
     // With a database for each file, memory does not grow with the project.
     let mut analysis = Analysis::default();

@@ -3,7 +3,11 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use ferrule_boards::Board;
 use ferrule_vm::HEAP_LIMITS;
+
+use super::files::Files;
+use crate::config::Project;
 
 const KIB: f64 = 1024.0;
 const MIB: f64 = KIB * KIB;
@@ -17,9 +21,8 @@ pub struct Args {
     #[arg(value_name = "ARG", allow_negative_numbers = true)]
     pub args: Vec<String>,
 
-    /// The size of the heap, such as 64K or 2M [default: the board's]
-    #[arg(long, value_name = "SIZE", value_parser = parse_heap)]
-    pub heap: Option<u32>,
+    #[command(flatten)]
+    pub memory: MemoryArgs,
 
     /// Do not wait in sleeps: only the simulated clock moves
     #[arg(long)]
@@ -29,13 +32,33 @@ pub struct Args {
     #[arg(long = "for", value_name = "TIME", value_parser = parse_time)]
     pub time_limit: Option<Duration>,
 
-    /// Keep the files that the program writes or deletes in this folder, for later runs
-    #[arg(long, value_name = "DIR")]
-    pub flash: Option<PathBuf>,
-
     /// Collect garbage at every allocation, to test the VM.
     #[arg(long, hide = true)]
     pub collect_always: bool,
+}
+
+/// What `ferrule repl` takes too.
+#[derive(Debug, clap::Args)]
+pub struct MemoryArgs {
+    /// The size of the heap, such as 64K or 2M [default: the board's]
+    #[arg(long, value_name = "SIZE", value_parser = parse_heap)]
+    heap: Option<u32>,
+
+    /// Keep the files that the program writes or deletes in this folder, for later runs
+    #[arg(long, value_name = "DIR")]
+    flash: Option<PathBuf>,
+}
+
+impl MemoryArgs {
+    pub fn heap_bytes(&self, board: &Board) -> u32 {
+        self.heap.unwrap_or(board.heap_bytes)
+    }
+
+    pub fn files(&self, project: &Project, working_folder: PathBuf) -> anyhow::Result<Files> {
+        let mut files = Files::new(project, working_folder);
+        self.flash.as_ref().map(|folder| files.keep_writes(folder, project)).transpose()?;
+        Ok(files)
+    }
 }
 
 /// A number without a sign, and its unit in lower case.

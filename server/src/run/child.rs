@@ -38,7 +38,8 @@ pub fn serve() -> anyhow::Result<ExitCode> {
         time_limit: None,
         collect_always: false,
     };
-    let outcome = super::execute(&options, job.source.as_bytes(), files, Pipe::default(), inbox)?;
+    let run = |host| ferrule_vm::run(&options, job.source.as_bytes(), host);
+    let outcome = super::on_vm_thread(board, files, Pipe::default(), inbox, run)?;
 
     let exit_code = super::exit_code(&outcome);
     let uncaught = match outcome {

@@ -139,6 +139,10 @@ impl<C: Console> Host for RunHost<C> {
         self.inbox.take_interrupt()
     }
 
+    fn set_interruptible(&mut self, interruptible: bool) {
+        self.inbox.set_interruptible(interruptible);
+    }
+
     fn sleep(&mut self, duration: Duration) -> Duration {
         let start = Instant::now();
         self.flush_before(duration);

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use ferrule_machine::Input;
 
+const CTRL_C: u8 = 3;
 const NEVER_POISONED: &str = "nothing panics while it holds the inbox";
 
 #[derive(Clone, Default)]
@@ -17,6 +18,8 @@ struct Shared {
     inputs: Mutex<VecDeque<Input>>,
     /// Outside the lock, since the VM polls it.
     interrupted: AtomicBool,
+    /// Whether Ctrl-C among a keyboard's bytes is an interrupt.
+    interruptible: AtomicBool,
     changed: Condvar,
 }
 
@@ -30,6 +33,21 @@ impl Inbox {
             input => inputs.push_back(input),
         }
         self.0.changed.notify_one();
+    }
+
+    /// Takes bytes from a raw terminal. As on a board, an interrupt drops the keys that wait before it.
+    pub fn deliver_keys(&self, keys: &[u8]) {
+        let interruptible = self.0.interruptible.load(Ordering::Relaxed);
+        let interrupt = keys.iter().rposition(|&key| key == CTRL_C).filter(|_| interruptible);
+        if interrupt.is_some() {
+            self.inputs().clear();
+            self.deliver(Input::Interrupted);
+        }
+        self.deliver(Input::Bytes(keys[interrupt.map_or(0, |at| at + 1)..].to_vec()));
+    }
+
+    pub fn set_interruptible(&self, interruptible: bool) {
+        self.0.interruptible.store(interruptible, Ordering::Relaxed);
     }
 
     pub fn take_interrupt(&self) -> bool {

@@ -6,62 +6,62 @@
 mod args;
 pub mod child;
 pub mod files;
-mod host;
-mod inbox;
+pub mod host;
+pub mod inbox;
 mod lookalike;
 pub mod pins;
 pub mod protocol;
-mod terminal;
+pub mod terminal;
 mod utf8;
 
 use std::io::Write;
 use std::process::ExitCode;
 
-use anyhow::{Context, ensure};
-use ferrule_analysis::{displayable, normalize, read_source};
+use anyhow::Context;
+use ferrule_analysis::normalize;
 use ferrule_boards::Board;
-use ferrule_compiler::{CompileError, Profile, mpy};
+use ferrule_compiler::{Profile, mpy};
+use ferrule_machine::Host;
 use ferrule_vm::{Outcome, RunOptions};
-use ropey::Rope;
-use text_size::TextRange;
 
-pub use self::args::Args;
+pub use self::args::{Args, MemoryArgs};
 use self::files::Files;
 use self::host::{Console, RunHost};
 use self::inbox::Inbox;
 use self::terminal::Terminal;
-use crate::config;
-use crate::excerpt::{self, Excerpt, Level};
+use crate::{config, excerpt, source};
 
 /// `ferrule run`.
 pub fn run(args: Args, board: Option<&'static Board>) -> anyhow::Result<ExitCode> {
     let script_name = args.file.to_string_lossy().into_owned();
-    ensure!(!script_name.ends_with(".lua"), "cannot run {script_name}: this version does not read Lua");
-    let source = read_source(&args.file).with_context(|| format!("cannot run {script_name}"))?;
+    let source = source::read(&args.file).with_context(|| format!("cannot run {script_name}"))?;
     let project = config::project_of(&args.file, board)?;
     let script = normalize(&std::path::absolute(&args.file)?);
-    let mut files = Files::new(&project, std::env::current_dir()?);
-    args.flash.map(|folder| files.keep_writes(&folder, &project)).transpose()?;
+    let files = args.memory.files(&project, std::env::current_dir()?)?;
     let options = RunOptions {
         board: project.board,
         argv: std::iter::once(script_name.clone()).chain(args.args).collect(),
         script_name,
         search_path: files.search_path(script.parent().unwrap_or(&project.root)),
-        heap_bytes: args.heap.unwrap_or(project.board.heap_bytes),
+        heap_bytes: args.memory.heap_bytes(project.board),
         fast: args.fast || args.time_limit.is_some(),
         time_limit: args.time_limit,
         collect_always: args.collect_always,
     };
     let inbox = Inbox::default();
-    let outcome = execute(&options, &source, files, Terminal::attach(inbox.clone())?, inbox)?;
+    let outcome = on_vm_thread(options.board, files, Terminal::attach(inbox.clone())?, inbox, |host| {
+        ferrule_vm::run(&options, &source, host)
+    })?;
     let name = &options.script_name;
     let explanation = match &outcome {
-        Outcome::NotCompiled(error) => Some(explain(error, name, &source)),
+        Outcome::NotCompiled(error) => {
+            Some(excerpt::error_in(name, &source, error.range, &error.message, None))
+        }
         Outcome::Raised(_) if mpy::is_named(name) => mpy::read(&source, &Profile::for_board(options.board))
             .err()
             .map(|error| excerpt::plain_error(&format!("cannot load {name}: {error}"))),
         Outcome::Raised(uncaught) => lookalike::behind(&uncaught.message, &source)
-            .map(|found| error_at(found.range, found.message, name, &source)),
+            .map(|found| excerpt::error_in(name, &source, found.range, found.message, None)),
         _ => None,
     };
     if let Some(explanation) = explanation {
@@ -72,15 +72,14 @@ pub fn run(args: Args, board: Option<&'static Board>) -> anyhow::Result<ExitCode
 }
 
 /// All output has reached the console when this returns.
-fn execute(
-    options: &RunOptions,
-    source: &[u8],
+pub fn on_vm_thread(
+    board: &'static Board,
     files: Files,
     console: impl Console + Send + 'static,
     inbox: Inbox,
+    work: impl FnOnce(Box<dyn Host>) -> Outcome + Send,
 ) -> anyhow::Result<Outcome> {
-    let run =
-        || ferrule_vm::run(options, source, Box::new(RunHost::new(options.board, files, console, inbox)));
+    let run = || work(Box::new(RunHost::new(board, files, console, inbox)));
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().name("vm".into()).stack_size(ferrule_vm::STACK_BYTES);
         let finished = thread.spawn_scoped(scope, run).context("cannot start the VM")?.join();
@@ -88,27 +87,10 @@ fn execute(
     })
 }
 
-fn exit_code(outcome: &Outcome) -> u8 {
+pub fn exit_code(outcome: &Outcome) -> u8 {
     match outcome {
         Outcome::Finished => 0,
         Outcome::Exited(code) => *code as u8,
         Outcome::Raised(_) | Outcome::NotCompiled(_) => 1,
     }
-}
-
-pub fn explain(error: &CompileError, path: &str, source: &[u8]) -> String {
-    error_at(error.range, &error.message, path, source)
-}
-
-fn error_at(range: TextRange, message: &str, path: &str, source: &[u8]) -> String {
-    Excerpt {
-        level: Level::ERROR,
-        code: None,
-        message,
-        path,
-        source: &Rope::from_str(&displayable(source)),
-        range: range.into(),
-        footers: Vec::new(),
-    }
-    .render()
 }

@@ -56,8 +56,7 @@ impl Console for Terminal {
 
     fn show_pins(&mut self, pins: &[Pin]) {
         if let Some(screen) = &mut self.screen {
-            screen.status = pins::describe(pins);
-            screen.print(b"");
+            screen.show_pins(pins);
         }
     }
 
@@ -75,8 +74,9 @@ impl Console for Terminal {
     }
 }
 
+/// Standard output, with the pins on a status line under it.
 #[derive(Default)]
-struct Screen {
+pub struct Screen {
     /// A Windows console refuses bytes that are not UTF-8.
     decoder: Utf8Decoder,
     status: String,
@@ -85,7 +85,12 @@ struct Screen {
 }
 
 impl Screen {
-    fn print(&mut self, bytes: &[u8]) {
+    pub fn show_pins(&mut self, pins: &[Pin]) {
+        self.status = pins::describe(pins);
+        self.print(b"");
+    }
+
+    pub fn print(&mut self, bytes: &[u8]) {
         let mut text = self.erase_status() + &self.decoder.decode(bytes);
         self.mid_line = bytes.last().map_or(self.mid_line, |&last| last != b'\n');
         if !self.status.is_empty() {

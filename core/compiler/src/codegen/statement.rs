@@ -91,7 +91,7 @@ impl Generator<'_, '_> {
     }
 
     fn expression_statement(&mut self, value: ExprId) {
-        if self.tree.mode == Mode::Single && self.scope == ScopeId::MODULE {
+        if matches!(self.tree.mode, Mode::Single | Mode::Paste) && self.scope == ScopeId::MODULE {
             self.access_unwritten(Symbol::REPL_PRINT, Access::Load);
             self.expression(value);
             self.call_with(1);

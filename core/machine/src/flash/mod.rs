@@ -121,6 +121,13 @@ impl Flash {
         flash
     }
 
+    /// For a soft reset: keeps what was written, and looks at the project's files afresh.
+    pub fn remount(&mut self) {
+        self.project_names.clear();
+        self.project_contents.clear();
+        self.current_folder.clear();
+    }
+
     /// `now` is the board's time, in seconds since 1970.
     pub fn on<'a>(&'a mut self, host: &'a mut dyn Host, now: u64) -> FlashFiles<'a> {
         FlashFiles { flash: self, host, now }

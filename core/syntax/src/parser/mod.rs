@@ -73,7 +73,7 @@ pub(crate) fn parse(source: &[u8], options: Options) -> Tree {
         lexed,
     };
     let body = match options.mode {
-        Mode::File => parser.file(),
+        Mode::File | Mode::Paste => parser.file(),
         Mode::Eval => parser.eval_input(),
         Mode::Single => parser.single_input(),
     };

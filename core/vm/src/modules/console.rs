@@ -11,6 +11,7 @@ use crate::native::{Args, Member, Members};
 use crate::protocol::Style;
 use crate::protocol::stream::{self, Control, StreamDef};
 use crate::qstr::Qstr;
+use crate::repl::{CTRL_C, CTRL_D, Ending, History, Line};
 use crate::types::{self, TypeDef};
 use crate::value::{Raised, Res, Value};
 use crate::vm::Vm;
@@ -23,13 +24,11 @@ pub(super) const STDERR: u32 = 2;
 const NUMBER: u8 = 1;
 const BUFFER: u8 = 2;
 
-const CTRL_C: u8 = 3;
-const CTRL_D: u8 = 4;
-const BACKSPACE: u8 = 8;
-const DELETE: u8 = 127;
-
 #[derive(Clone, Default)]
-pub(super) struct Console {
+pub(crate) struct Console {
+    pub(crate) history: History,
+    /// Whether the prompt is being served, where Ctrl-C also cancels what was typed ahead.
+    has_prompt: bool,
     typed: VecDeque<u8>,
     /// Whether a poll found the end of the input, which comes after `typed`.
     has_ended: bool,
@@ -39,6 +38,14 @@ pub(super) struct Console {
     ignores_interrupts: bool,
     /// Where `print` puts a value's text. It is kept for its capacity.
     spare_text: Vec<u8>,
+}
+
+impl Console {
+    pub(crate) fn cancel_typed_ahead(&mut self) {
+        if self.has_prompt {
+            self.typed.clear();
+        }
+    }
 }
 
 pub(crate) const TEXT_STREAM: TypeDef = stream_type(q!(TextIOWrapper), true);
@@ -163,36 +170,34 @@ pub(super) fn print(vm: &mut Vm, args: Args<'_>) -> Res {
 
 pub(super) fn input(vm: &mut Vm, args: &[Value]) -> Res {
     args.iter().try_for_each(|&prompt| send_value(vm, None, prompt))?;
-    let mut line = Vec::new();
-    loop {
-        vm.tick()?;
-        match vm.typed_character()? {
-            None | Some(CTRL_D) if line.is_empty() => return Err(vm.bare_error(types::EOF_ERROR)),
-            None | Some(b'\n') => break,
-            Some(CTRL_C) => return Err(vm.bare_error(types::KEYBOARD_INTERRUPT)),
-            Some(BACKSPACE | DELETE) if line.pop().is_some() => vm.echo(b"\x08\x1b[K"),
-            Some(byte @ b' '..=b'~') => {
-                line.push(byte);
-                vm.echo(&[byte]);
-            }
-            // The board's line editor takes printable ASCII only.
-            Some(_) => {}
-        }
-        if line.len() > vm.heap.total_bytes() {
-            return Err(vm.out_of_memory(line.len()));
-        }
+    let mut line = Line::default();
+    match vm.edit_line(&mut line)? {
+        Ending::Control(CTRL_C) => Err(vm.bare_error(types::KEYBOARD_INTERRUPT)),
+        Ending::Control(CTRL_D) | Ending::EndOfInput => Err(vm.bare_error(types::EOF_ERROR)),
+        Ending::Enter | Ending::Control(_) => vm.new_str(line.text()),
     }
-    vm.echo(b"\n");
-    vm.new_str(&line)
 }
 
 pub(super) fn set_interrupt_character(vm: &mut Vm, args: &[Value]) -> Res {
     vm.modules.console.ignores_interrupts = vm.to_int(args[0])? != CTRL_C.into();
+    vm.host.set_interruptible(!vm.modules.console.ignores_interrupts);
     Ok(Value::NONE)
 }
 
 impl Vm {
-    fn echo(&mut self, bytes: &[u8]) {
+    /// The prompt turns Ctrl-C on for each statement, whatever the last one asked for.
+    pub(crate) fn catch_interrupts(&mut self, catches: bool) {
+        self.modules.console.has_prompt = true;
+        self.modules.console.ignores_interrupts = false;
+        self.host.set_interruptible(catches);
+    }
+
+    /// Whether reading would not wait.
+    pub(crate) fn has_typed_input(&mut self) -> bool {
+        self.console_events(STDIN, stream::READABLE) != 0 || self.modules.console.has_ended
+    }
+
+    pub(crate) fn echo(&mut self, bytes: &[u8]) {
         if !self.host.echoes_input() {
             self.host.write(Stream::Stdout, bytes);
         }
@@ -230,7 +235,7 @@ impl Vm {
     }
 
     /// As [`Vm::typed_byte`], with each kind of line end as one line feed.
-    fn typed_character(&mut self) -> Res<Option<u8>> {
+    pub(crate) fn typed_character(&mut self) -> Res<Option<u8>> {
         let mut byte = self.typed_byte()?;
         if self.modules.console.after_return && byte == Some(b'\n') {
             self.modules.console.after_return = false;
@@ -244,6 +249,7 @@ impl Vm {
     pub(crate) fn interrupt(&mut self) -> Res<()> {
         let console = &mut self.modules.console;
         if !console.ignores_interrupts {
+            console.cancel_typed_ahead();
             return Err(self.bare_error(types::KEYBOARD_INTERRUPT));
         }
         if self.board.hosted || console.typed.contains(&CTRL_C) {

@@ -97,7 +97,7 @@ pub(crate) struct Modules {
     at_exit: Value,
     /// The most that `micropython.mem_current()` was seen to be.
     peak_bytes: u64,
-    console: console::Console,
+    pub(crate) console: console::Console,
     files: files::State,
     /// With the value of `TZ` that it is for.
     zone: Option<(Option<String>, ferrule_machine::Zone)>,
@@ -153,8 +153,10 @@ impl Vm {
             let name = self.intern_in_rom(name)?;
             self.store_variable(globals, name, module)?;
         }
-        let file = self.new_str(options.script_name.as_bytes())?;
-        self.store_variable(globals, q!(__file__), file)?;
+        if !options.script_name.is_empty() {
+            let file = self.new_str(options.script_name.as_bytes())?;
+            self.store_variable(globals, q!(__file__), file)?;
+        }
         let main = self.in_rom(|vm| vm.new_object([types::MODULE, globals]))?;
         self.modules.built.push(("__main__", main));
         self.locals = globals;

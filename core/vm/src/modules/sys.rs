@@ -26,7 +26,7 @@ const ARCHITECTURES: [&str; 12] = [
 ];
 
 pub(super) const MEMBERS: Members = &[&[
-    Member::built(q!(version), |vm| vm.new_str(b"3.4.0; MicroPython v1.29.0 on Ferrule")),
+    Member::built(q!(version), |vm| vm.new_str(crate::VERSION.as_bytes())),
     Member::built(q!(version_info), |vm| vm.new_tuple(&[3, 4, 0].map(Value::small))),
     Member::built(q!(implementation), implementation),
     Member::built(q!(platform), |vm| vm.new_str(vm.board.platform.as_bytes())),

@@ -1,0 +1,204 @@
+//! The board's prompt. Like the firmware's, it is a protocol of bytes: keys come in, and echo and VT100
+//! codes go out, so that any [`Host`] can carry it. Lines end in a bare line feed, as all output does.
+
+mod complete;
+mod keys;
+mod line;
+mod statement;
+
+use std::time::Duration;
+
+use ferrule_compiler::Mode;
+use ferrule_machine::{Host, Stream};
+
+pub(crate) use self::keys::{CTRL_C, CTRL_D};
+pub(crate) use self::line::{Ending, History, Line};
+use self::statement::Statement;
+use crate::objects::table;
+use crate::qstr::Qstr;
+use crate::value::{Raised, Res};
+use crate::vm::Vm;
+use crate::{Outcome, RunOptions, VERSION, types};
+
+const SOURCE_NAME: &str = "<stdin>";
+/// How long the other threads run between two looks for a key.
+const TURN: Duration = Duration::from_millis(10);
+
+/// Serves the prompt of a freshly started board until the input ends, or until a hosted one exits.
+/// `options.script_name` is empty, as there is no script.
+pub fn repl(options: &RunOptions, host: Box<dyn Host>) -> Outcome {
+    let mut vm = Vm::new(options, host);
+    loop {
+        let exit = vm.boot(options).and_then(|()| vm.serve_prompt());
+        let exit = exit.unwrap_or_else(|raised| Exit::End(vm.report(raised)));
+        vm.close_files(|_, _| true);
+        match exit {
+            Exit::End(outcome) => return outcome,
+            Exit::SoftReset => vm = vm.soft_reset(options),
+        }
+    }
+}
+
+enum Exit {
+    SoftReset,
+    End(Outcome),
+}
+
+impl Vm {
+    /// The hardware, and what was typed, outlast the program's state.
+    fn soft_reset(self, options: &RunOptions) -> Self {
+        let Self { mut host, mut machine, modules, .. } = self;
+        host.write(Stream::Stdout, b"MPY: soft reboot\n");
+        machine.flash.remount();
+        let mut vm = Self { machine, ..Self::new(options, host) };
+        vm.modules.console = modules.console;
+        vm
+    }
+
+    fn serve_prompt(&mut self) -> Res<Exit> {
+        self.greet();
+        let exit = loop {
+            // Nothing could be typed to unlock it.
+            self.heap.change_policy(|policy| policy.locks = 0);
+            self.heap.drop_temporaries(0);
+            match self.serve_entry() {
+                Ok(None) => {}
+                Ok(Some(exit)) => break exit,
+                Err(Raised::HALT) => return Err(Raised::HALT),
+                Err(raised) if self.is_instance(raised.0, types::SYSTEM_EXIT) => {
+                    break if self.board.hosted { Exit::End(self.report(raised)) } else { Exit::SoftReset };
+                }
+                Err(raised) => drop(self.report_to(Stream::Stdout, raised)),
+            }
+        };
+        self.run_exit_function().map(|()| exit)
+    }
+
+    fn greet(&mut self) {
+        let release = VERSION.split_once("; ").map_or(VERSION, |(_, release)| release);
+        let machine = self.board.machine;
+        self.say(format!("{release}; {machine}\nType \"help()\" for more information.\n").as_bytes());
+    }
+
+    fn say(&mut self, text: &[u8]) {
+        self.host.write(Stream::Stdout, text);
+    }
+
+    /// Takes one statement, paste or control key, and acts on it.
+    fn serve_entry(&mut self) -> Res<Option<Exit>> {
+        let mut line = Line::first(self.prompt(q!(ps1)));
+        let ending = self.edit_line(&mut line)?;
+        if ending != Ending::Enter {
+            self.say(b"\n");
+        }
+        match ending {
+            Ending::Enter if line.text().is_empty() => {}
+            Ending::Enter => self.serve_statement(line)?,
+            Ending::Control(keys::CTRL_B) => self.greet(),
+            Ending::Control(keys::CTRL_E) => self.serve_paste()?,
+            Ending::Control(CTRL_D) if !self.board.hosted => return Ok(Some(Exit::SoftReset)),
+            Ending::Control(CTRL_D) | Ending::EndOfInput => return Ok(Some(Exit::End(Outcome::Finished))),
+            Ending::Control(_) => {}
+        }
+        Ok(None)
+    }
+
+    /// `sys.ps1` or `sys.ps2`, which is empty unless it is a str.
+    fn prompt(&mut self, name: Qstr) -> Vec<u8> {
+        let prompt = table::map(self.modules.sys_variables).get_name(self, name);
+        let text = prompt.filter(|&prompt| self.is_str(prompt)).and_then(|prompt| self.text_of(prompt));
+        text.map_or_else(Vec::new, |text| self.mem.bytes(text).to_vec())
+    }
+
+    fn serve_statement(&mut self, mut line: Line) -> Res<()> {
+        let mut statement = Statement::default();
+        statement.add(line.text());
+        while statement.is_unfinished() {
+            self.check_typed_length(statement.text().len())?;
+            line = line.next(self.prompt(q!(ps2)), statement.next_indent());
+            match self.edit_line(&mut line)? {
+                Ending::Control(CTRL_C) => {
+                    self.say(b"\n");
+                    return Ok(());
+                }
+                Ending::Control(CTRL_D) => break,
+                Ending::EndOfInput => {
+                    self.say(b"\n");
+                    break;
+                }
+                Ending::Enter | Ending::Control(_) => statement.add(line.text()),
+            }
+        }
+        self.execute(statement.text(), Mode::Single)
+    }
+
+    fn serve_paste(&mut self) -> Res<()> {
+        self.say(b"paste mode; Ctrl-C to cancel, Ctrl-D to finish\n=== ");
+        let mut text = Vec::new();
+        let last = loop {
+            self.check_typed_length(text.len())?;
+            match self.key_byte(true)? {
+                None => break CTRL_D,
+                Some(last @ (CTRL_C | CTRL_D)) => break last,
+                Some(byte) => {
+                    text.push(byte);
+                    self.echo(&[byte]);
+                    if byte == b'\n' {
+                        self.say(b"=== ");
+                    }
+                }
+            }
+        };
+        self.say(b"\n");
+        if last == CTRL_C {
+            return Ok(());
+        }
+        let name = self.intern(SOURCE_NAME.as_bytes())?;
+        self.store_variable(self.locals, q!(__file__), name.into())?;
+        self.execute(&text, Mode::Paste)
+    }
+
+    fn execute(&mut self, source: &[u8], mode: Mode) -> Res<()> {
+        let module = self.compile(source, SOURCE_NAME, mode)?;
+        self.catch_interrupts(true);
+        let started = self.scoped(|vm| vm.begin_module(module, vm.locals, vm.locals));
+        let result = self.run_main_thread(started);
+        self.catch_interrupts(false);
+        // One that came too late for the statement still cancels what was typed before it.
+        if self.host.take_interrupt() {
+            self.modules.console.cancel_typed_ahead();
+        }
+        result.map(drop)
+    }
+
+    /// The next byte, or `None` at the end of the input. At the prompt the board's time passes meanwhile,
+    /// its threads run, and Ctrl-C is only a key.
+    fn key_byte(&mut self, at_prompt: bool) -> Res<Option<u8>> {
+        if !at_prompt {
+            return self.tick().and_then(|()| self.typed_character());
+        }
+        match self.wait_at_prompt() {
+            Err(raised)
+                if raised != Raised::HALT && self.is_instance(raised.0, types::KEYBOARD_INTERRUPT) =>
+            {
+                Ok(Some(CTRL_C))
+            }
+            byte => byte,
+        }
+    }
+
+    fn wait_at_prompt(&mut self) -> Res<Option<u8>> {
+        while self.threads.need_checkpoint() && !self.has_typed_input() {
+            self.sleep(TURN)?;
+        }
+        let start = self.host.now();
+        let byte = self.typed_character();
+        self.machine.clock.compute(self.host.now().saturating_sub(start));
+        byte
+    }
+
+    /// The board keeps what is typed in its heap.
+    fn check_typed_length(&mut self, len: usize) -> Res<()> {
+        if len > self.heap.total_bytes() { Err(self.out_of_memory(len)) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,65 @@
+//! `ferrule repl`. The prompt itself is the VM's: this carries its bytes.
+
+mod keyboard;
+mod raw_mode;
+
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, ensure};
+use ferrule_analysis::normalize;
+use ferrule_boards::Board;
+use ferrule_vm::RunOptions;
+
+use self::keyboard::Keyboard;
+use self::raw_mode::RawMode;
+use crate::config;
+use crate::run::inbox::Inbox;
+use crate::run::terminal::Terminal;
+use crate::run::{self, MemoryArgs};
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// The folder that imports are looked for in first
+    #[arg(default_value = ".")]
+    folder: PathBuf,
+
+    #[command(flatten)]
+    memory: MemoryArgs,
+
+    /// The pipes lead to an editor's terminal, and the prompt ends when they close.
+    #[arg(long, hide = true)]
+    in_editor: bool,
+}
+
+pub fn run(args: &Args, board: Option<&'static Board>) -> anyhow::Result<ExitCode> {
+    ensure!(args.folder.is_dir(), "{} is not a folder", args.folder.display());
+    let current = std::env::current_dir()?;
+    let folder = normalize(&current.join(&args.folder));
+    let default_root = if folder.starts_with(&current) { &current } else { &folder };
+    let project = config::project_in(&folder, default_root, board)?;
+    let board = project.board;
+    let files = args.memory.files(&project, folder.clone())?;
+    let options = RunOptions {
+        board,
+        script_name: String::new(),
+        argv: Vec::new(),
+        search_path: files.search_path(&folder),
+        heap_bytes: args.memory.heap_bytes(board),
+        fast: false,
+        time_limit: None,
+        collect_always: false,
+    };
+
+    let inbox = Inbox::default();
+    let serve = |host| ferrule_vm::repl(&options, host);
+    let on_terminal = io::stdin().is_terminal() && io::stdout().is_terminal();
+    let outcome = if on_terminal || args.in_editor {
+        let raw_mode = on_terminal.then(RawMode::enter).transpose().context("cannot set up the terminal")?;
+        run::on_vm_thread(board, files, Keyboard::attach(board, inbox.clone(), raw_mode), inbox, serve)
+    } else {
+        run::on_vm_thread(board, files, Terminal::attach(inbox.clone())?, inbox, serve)
+    }?;
+    Ok(ExitCode::from(run::exit_code(&outcome)))
+}
