@@ -24,6 +24,9 @@ pub struct TestHost {
     pub input: VecDeque<Input>,
     /// Ctrl-C is pressed once, when this much has been printed.
     pub interrupt_after: Option<usize>,
+    /// Ctrl-C is also pressed each time that the VM has looked for it this often.
+    pub interrupt_period: Option<u32>,
+    pub looks: u32,
     pub record: Rc<RefCell<Record>>,
 }
 
@@ -55,7 +58,9 @@ impl Host for TestHost {
 
     fn take_interrupt(&mut self) -> bool {
         let printed = self.record.borrow().stdout.len();
+        self.looks += 1;
         self.interrupt_after.take_if(|after| printed >= *after).is_some()
+            || self.interrupt_period.is_some_and(|period| self.looks.is_multiple_of(period))
     }
 
     fn sleep(&mut self, duration: Duration) -> Duration {

@@ -25,6 +25,7 @@ tests! {
     huge_results_are_refused_at_once,
     long_flat_code_runs,
     code_from_exec_is_freed,
+    processor_time_leaves_out_sleeps,
 }
 
 fn on_pico(source: &str) -> (Outcome, Record) {
@@ -209,4 +210,9 @@ fn code_from_exec_is_freed() {
         "kept = eval('lambda: 7')\nfor i in range(1500): exec('def f(): return 1.5\\nf()')\nprint(kept())";
     let small = RunOptions { heap_bytes: 16 << 10, ..options(&PICO, "main.py") };
     assert_eq!(text(&TestHost::default().run(&small, source).1.stdout), "7\n");
+}
+
+fn processor_time_leaves_out_sleeps() {
+    let source = "import time\ntime.sleep(100000)\nprint(time.clock() < 100000 <= time.ticks_ms() / 1000)";
+    assert_eq!(text(&TestHost::default().run(&options(&UNIX, "main.py"), source).1.stdout), "True\n");
 }

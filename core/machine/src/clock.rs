@@ -14,13 +14,21 @@ pub struct Clock {
     /// On a hosted board, the host's time when the run began.
     host_start: Option<Duration>,
     skips_sleeps: bool,
+    /// All the time spent in sleeps, skipped or not.
+    pub slept: Duration,
     limit: Option<Duration>,
 }
 
 impl Clock {
     /// Sleeps take no real time if `fast`, or if the run has a `limit`.
     pub fn new(host_start: Option<Duration>, fast: bool, limit: Option<Duration>) -> Self {
-        Self { simulated: Duration::ZERO, host_start, skips_sleeps: fast || limit.is_some(), limit }
+        Self {
+            simulated: Duration::ZERO,
+            host_start,
+            skips_sleeps: fast || limit.is_some(),
+            slept: Duration::ZERO,
+            limit,
+        }
     }
 
     /// The board's time since 1970 when the run began.
@@ -49,10 +57,10 @@ impl Clock {
 
     /// Ends early if Ctrl-C is pressed.
     pub fn sleep(&mut self, host: &mut dyn Host, duration: Duration) {
-        if self.skips_sleeps {
+        let duration = if self.skips_sleeps { duration } else { host.sleep(duration).min(duration) };
+        self.slept = self.slept.saturating_add(duration);
+        if self.skips_sleeps || self.host_start.is_none() {
             self.simulated = self.simulated.saturating_add(duration);
-        } else {
-            self.compute(host.sleep(duration).min(duration));
         }
     }
 }

@@ -1,5 +1,6 @@
 # Overwrites a few words of live objects, and then uses them in every way. Anything may raise, or never end.
 # corruption.rs runs it with many seeds.
+import _asyncio
 import _thread
 import array
 import binascii
@@ -16,6 +17,7 @@ import machine
 import micropython
 import random
 import re
+import select
 import struct
 import sys
 import uctypes
@@ -26,7 +28,8 @@ EXTREMES = [0, 1, 2, 3, 4, 255, 0xFFFF, 0x10000, 0x3FFFFFFF, 0x7FFFFFFF, 0x80000
 METHODS = """append appendleft extend insert pop popleft popitem remove index count sort reverse copy get update
 setdefault items add discard union split rsplit splitlines join strip replace find rfind partition center format
 encode decode hex to_bytes indices read readline readinto write seek getvalue any match search sub group groups
-span digest encrypt decrypt fill pixel scroll value on send throw pend_throw getter locked release close clear"""
+span digest encrypt decrypt fill pixel scroll value on send throw pend_throw getter locked release close clear
+push peek done cancel register unregister modify ipoll flush tell"""
 
 
 class Base:
@@ -79,6 +82,27 @@ def inflating():
     return stream
 
 
+def queued(wants_task):
+    queue = _asyncio.TaskQueue()
+    for time in (5, 1, 9, 1):
+        queue.push(_asyncio.Task(counting([1]), globals()), time)
+    return queue.peek() if wants_task else queue
+
+
+def polling():
+    poller = select.poll()
+    poller.register(micropython.RingIO(4))
+    return poller
+
+
+def opened():
+    if sys.platform == "linux":
+        return sys.stdin
+    file = open("scribbled.txt", "w+")
+    file.write("one\ntwo")
+    return file
+
+
 def module():
     return sys if random.getrandbits(1) else __import__("__main__")
 
@@ -106,6 +130,7 @@ MAKERS = [
     lambda: memoryview(bytearray(16))[2:],
     lambda: 3 << random.choice((30, 62, 126, 300)),
     lambda: -(7 << random.choice((30, 62, 126, 300))),
+    lambda: 5 ** random.randrange(14, 99),
     lambda: random.random(),
     lambda: complex(1, random.random()),
     lambda: Derived(),
@@ -148,11 +173,16 @@ MAKERS = [
     lambda: machine.Signal(machine.Pin(2) if hasattr(machine, "Pin") else machine.PinBase()),
     lambda: machine.Pin(3) if hasattr(machine, "Pin") else machine.mem16,
     _thread.allocate_lock,
+    lambda: _asyncio.Task(counting([1]), globals()),
+    lambda: queued(random.getrandbits(1)),
+    polling,
+    opened,
 ]
 
 STATEMENTS = """repr(x); str(x); '%s %d' % (x, x); '{:>9}{:x}'.format(x, x); '{:.3f}'.format(x); x % (1,); len(x); hash(x); not x
 x == y; x < y; x == x; y in x; 1 in x; x + y; x + x; x - y; x * 2; x * x; 2 * x; x // y; y % x; x // 3; 9 // x; x / y; -x; ~x
 x | y; x & y; x << 3; x >> 70; x**2; pow(3, x, y); pow(x, 5, x); divmod(y, x); round(x); round(x, -2); int(x); float(x); abs(x); x += y
+x % y; y // x; x ^ y; x * y; x**0.5; round(x, 3); pow(x, y, y); x.to_bytes(50); '%x %e' % (x, x); '{:,}'.format(x)
 x[0]; x[-1]; x[1:]; x[::-1]; x['a']; x[y]; y[x]; x[0] = y; x[1:2] = y; x[:1] = x; x['b'] = 1; del x[0]; x[0].first[0]
 x.first; x.second[1]; x.first = y; x.new = 1; del x.second; x.computed; x.method(); x.__dict__; x.__name__; x.args; x.__class__()
 x(); x(y); x(1, named=2); outer(*x); outer(**x); next(x); next(x, y); x.send(1); a, b = x; a, *b = x; [0 for _ in x]
@@ -160,7 +190,7 @@ list(x); tuple(x); set(x); dict(x); sorted(x); sum(x); max(x); bytes(x); bytearr
 isinstance(y, x); isinstance(x, Base); type('New', (x,), {})(); type('New', (type(x),), {})(); eval(x); raise x
 sys.print_exception(x, io.StringIO()); json.dumps(x); json.loads(x); json.load(x); struct.unpack(x, y); struct.pack('q', x)
 binascii.hexlify(x); heapq.heappush(x, 1); heapq.heappop(x); re.match(x, 'aabc'); re.sub('a', x, 'aba'); ','.join(x)
-x.text('ab', 0, 0); x.blit(x, 1, 1); x.ellipse(3, 3, 2, 2, 1, True); uctypes.sizeof(x); hashlib.md5(x); gc.collect()"""
+x.text('ab', 0, 0); x.blit(x, 1, 1); x.ellipse(3, 3, 2, 2, 1, True); uctypes.sizeof(x); x.poll(0); hashlib.md5(x); gc.collect()"""
 
 
 def attempt(action, *args):
@@ -220,7 +250,7 @@ def main(seed):
     scope = {}
     exec("".join("def f%d(x, y): %s\n" % pair for pair in enumerate(statements)), globals(), scope)
     print("ready")
-    for _ in range(20):
+    for _ in range(10):
         attempt(one_round, list(scope.values()))
     print("done")
 

@@ -25,6 +25,10 @@ pub(super) const MEMBERS: Members = &[&[
         let micros = vm.calendar_time().as_micros();
         vm.new_wide_int(micros as i128 * 1000)
     }),
+    Member::function(q!(clock), 0..=0, |vm, _| {
+        let awake = vm.uptime().saturating_sub(vm.machine.clock.slept);
+        vm.new_float(awake.as_millis() as f64 / 1000.0)
+    }),
     Member::function(q!(sleep), 1..=1, sleep),
     Member::function(q!(sleep_ms), 1..=1, |vm, args| sleep_units(vm, args[0], Duration::from_millis)),
     Member::function(q!(sleep_us), 1..=1, |vm, args| sleep_units(vm, args[0], Duration::from_micros)),
