@@ -3,11 +3,16 @@
 mod clock;
 mod date;
 mod disk;
+mod events;
 mod files;
 mod flash;
 mod host;
+mod interrupts;
 mod pin;
+mod timers;
 mod zone;
+
+use std::time::Duration;
 
 pub use clock::Clock;
 pub use date::Date;
@@ -15,7 +20,9 @@ pub use disk::{Disk, with_slashes};
 pub use files::{Errno, FileResult, Files, Handle, Listed, MAX_FILE_BYTES, OpenMode, Stat};
 pub use flash::{Flash, FlashFiles, FlashFolder};
 pub use host::{Host, Input, PinChange, Stream};
-pub use pin::{Function, Pin, PinMode};
+pub use interrupts::{Interrupt, Interrupts, Source};
+pub use pin::{EDGE_FALLING, EDGE_RISING, Function, Pin, PinMode};
+pub use timers::Timers;
 pub use zone::{Offset, Zone};
 
 pub const USB_HZ: u32 = 48_000_000;
@@ -26,14 +33,25 @@ const CRYSTAL_KHZ: u32 = 12_000;
 pub struct Machine {
     pub clock: Clock,
     pub flash: Flash,
-    /// By GPIO number.
+    /// By GPIO number. [`Machine::edit_pin`] changes one.
     pub pins: Vec<Pin>,
+    pub interrupts: Interrupts,
+    pub timers: Timers,
+    now: Duration,
     processor_khz: u32,
 }
 
 impl Machine {
     pub fn new(clock: Clock, flash: Flash, gpio_count: u8) -> Self {
-        Self { clock, flash, pins: (0..gpio_count).map(Pin::new).collect(), processor_khz: 125_000 }
+        Self {
+            clock,
+            flash,
+            pins: (0..gpio_count).map(Pin::new).collect(),
+            interrupts: Interrupts::default(),
+            timers: Timers::default(),
+            now: Duration::ZERO,
+            processor_khz: 125_000,
+        }
     }
 
     /// The processor's, in hertz. Instructions take the same simulated time whatever it is.

@@ -1,5 +1,9 @@
 //! One GPIO pin of an RP2040, with nothing wired to it.
 
+/// The events of a pin's interrupt.
+pub const EDGE_FALLING: u32 = 4;
+pub const EDGE_RISING: u32 = 8;
+
 /// What controls a pin. The numbers are those of its `FUNCSEL` field.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Function {
@@ -51,6 +55,8 @@ pub struct Pin {
     latch: bool,
     driving: bool,
     open_drain: bool,
+    /// What the peripheral that has the pin drives it to, if anything.
+    signal: Option<bool>,
     pub pull_up: bool,
     pub pull_down: bool,
 }
@@ -65,6 +71,7 @@ impl Pin {
             latch: false,
             driving: false,
             open_drain: false,
+            signal: None,
             pull_up: false,
             pull_down: true,
         }
@@ -91,11 +98,12 @@ impl Pin {
     }
 
     pub fn is_output(self) -> bool {
-        matches!(self.mode(), PinMode::Output | PinMode::OpenDrain)
+        matches!(self.mode(), PinMode::Output | PinMode::OpenDrain) || self.signal.is_some()
     }
 
     /// Without a `level`, an output keeps its last one and an open drain lets go.
     pub fn set_mode(&mut self, mode: PinMode, level: Option<bool>) {
+        self.signal = self.signal.filter(|_| mode == self.mode());
         (self.function, self.open_drain) = (Function::Sio, mode == PinMode::OpenDrain);
         match mode {
             PinMode::Input => self.driving = false,
@@ -110,7 +118,14 @@ impl Pin {
         if self.driving && self.function == Function::Sio {
             self.latch
         } else {
-            self.pull_up && !self.pull_down
+            self.signal.unwrap_or(self.pull_up && !self.pull_down)
+        }
+    }
+
+    /// A peripheral drives the pin, or with `None` lets go. It has no effect unless the pin is given to it.
+    pub fn drive(&mut self, by: Function, level: Option<bool>) {
+        if self.function == by {
+            self.signal = level;
         }
     }
 

@@ -1,5 +1,5 @@
 //! The budget: one counter that instructions use up, at what they cost on a Pico. When it runs out,
-//! simulated time moves on and the VM looks for Ctrl-C and for the end of the run.
+//! simulated time moves on and the VM looks for Ctrl-C, for the hardware's events and for the end of the run.
 //!
 //! Each op knows the cost of all the code before it, so only jumps and returns touch the counter:
 //! a jump back pays for the stretch that it repeats, and a jump forward is refunded what it skips.
@@ -41,7 +41,7 @@ impl Vm {
     #[cold]
     pub(crate) fn poll(&mut self) -> Res<()> {
         if self.budget < 0 {
-            self.grant(if self.threads.need_checkpoint() { 0 } else { SLICE });
+            self.plan_slice();
         }
         if self.machine.clock.is_over(self.host.as_mut()) {
             return Err(Raised::HALT);
@@ -58,8 +58,18 @@ impl Vm {
         self.budget = budget;
     }
 
+    /// Starts a slice, which ends no later than the hardware's next event.
     pub(crate) fn renew_budget(&mut self) {
-        self.grant(SLICE);
+        let slice = self.next_hardware_event().map_or(SLICE, |event| {
+            let left = event.saturating_sub(self.uptime()).min(duration_of(SLICE.into()));
+            (u64::from(left.subsec_nanos()) / NANOS_PER_UNIT) as i32
+        });
+        self.grant(slice);
+    }
+
+    /// As `renew_budget`, unless a thread or a callback waits for the next jump.
+    pub(crate) fn plan_slice(&mut self) {
+        if self.threads.need_checkpoint() { self.end_slice() } else { self.renew_budget() }
     }
 
     /// Makes the next jump back a checkpoint.

@@ -225,6 +225,8 @@ built_in_types! {
     C_STRUCT = crate::modules::uctypes::STRUCT,
     MEM = crate::modules::machine::memory::MEM,
     PIN_BASE = crate::modules::machine::signal::PIN_BASE,
+    IRQ = crate::modules::machine::irq::IRQ,
+    TIMER = crate::modules::machine::timer::TIMER,
     SIGNAL = crate::modules::machine::signal::SIGNAL,
 
     LIST = list::LIST,

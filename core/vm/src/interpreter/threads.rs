@@ -20,6 +20,11 @@ use crate::vm::Vm;
 
 pub(crate) const MAIN_THREAD: u32 = 1;
 const REGISTER_BYTES_PER_THREAD: u32 = 128 << 10;
+/// For hard interrupt handlers while no thread runs. A board with interrupts has too few threads to need it.
+const IDLE_REGISTERS: Span = Span {
+    address: THREAD_STACKS.address + THREAD_STACKS.len - REGISTER_BYTES_PER_THREAD,
+    len: REGISTER_BYTES_PER_THREAD,
+};
 /// How long to sleep when every thread waits for a lock.
 const NAP: Duration = Duration::from_millis(10);
 /// A lock's field: whether it is held.
@@ -33,6 +38,7 @@ pub(crate) enum Wait {
     Until(Duration),
     Lock(Value),
     MainThread,
+    /// Until no thread, callback or hardware has anything left to do.
     AllThreads,
 }
 
@@ -120,7 +126,7 @@ impl Vm {
             result = self.run_frames(0);
         }
         if result == Ok(Value::SWITCH) {
-            let main = self.swap_thread(self.new_thread(0, Span::default(), 0));
+            let main = self.swap_thread(self.new_thread(0, IDLE_REGISTERS, self.board.stack_bytes));
             self.threads.parked.push_back(main);
             let waited = self.wait_here(Wait::MainThread);
             self.threads.parked.retain(|thread| thread.id != MAIN_THREAD);
@@ -201,6 +207,24 @@ impl Vm {
         has_room
     }
 
+    /// Calls a handler with the heap and the scheduler locked. False if it raised, which is reported.
+    pub(crate) fn call_hard_handler(&mut self, handler: Value, argument: Value) -> Res<bool> {
+        let was_in_callback = std::mem::replace(&mut self.threads.is_in_callback, true);
+        let locks = self.heap.policy().locks;
+        self.heap.change_policy(|policy| policy.locks += 1);
+        let result = match self.nested(|vm| vm.call(handler, &[argument])) {
+            Err(raised) if raised != Raised::HALT => {
+                let heading = "Uncaught exception in IRQ callback handler\n";
+                self.report_unhandled(heading.to_owned(), raised).map(|_| false)
+            }
+            result => result.map(|_| true),
+        };
+        self.heap.change_policy(|policy| policy.locks = locks);
+        self.threads.is_in_callback = was_in_callback;
+        self.plan_slice();
+        result
+    }
+
     fn can_begin_callback(&self) -> bool {
         self.threads.current == MAIN_THREAD && self.threads.has_callback()
     }
@@ -232,6 +256,7 @@ impl Vm {
     #[cold]
     pub(super) fn checkpoint(&mut self) -> Res {
         self.poll()?;
+        self.serve_hardware()?;
         self.renew_budget();
         if self.can_begin_callback() {
             return self.interrupt_with_callback();
@@ -262,7 +287,9 @@ impl Vm {
             Wait::Until(time) => self.uptime() >= time,
             Wait::Lock(lock) => self.mem.field(lock, LOCKED) != Value::TRUE,
             Wait::MainThread => self.threads.main_result.is_some(),
-            Wait::AllThreads => self.threads.parked.is_empty(),
+            Wait::AllThreads => {
+                self.threads.parked.is_empty() && !self.threads.has_callback() && !self.machine.is_live()
+            }
         }
     }
 
@@ -307,6 +334,7 @@ impl Vm {
     pub(crate) fn wait_here(&mut self, wait: Wait) -> Res<()> {
         loop {
             self.poll()?;
+            self.serve_hardware()?;
             let has_callback = self.can_begin_callback();
             if has_callback {
                 self.scoped(|vm| {
@@ -316,6 +344,7 @@ impl Vm {
             }
             // A callback that keeps scheduling itself must not prolong the wait.
             if self.is_over(wait) {
+                self.plan_slice();
                 return Ok(());
             } else if let Some(thread) = self.take_ready_thread() {
                 self.give_turn(thread)?;
@@ -323,6 +352,7 @@ impl Vm {
                 let waits = self.threads.parked.iter().map(|thread| thread.frames.wait).chain([wait]);
                 let soonest = waits
                     .filter_map(|wait| if let Wait::Until(time) = wait { Some(time) } else { None })
+                    .chain(self.next_hardware_event())
                     .min();
                 let nap = soonest.map_or(NAP, |time| time.saturating_sub(self.uptime()));
                 self.machine.clock.sleep(self.host.as_mut(), nap);
@@ -356,7 +386,7 @@ impl Vm {
     }
 
     pub(crate) fn sleep(&mut self, duration: Duration) -> Res<()> {
-        if !self.threads.need_checkpoint() {
+        if !self.threads.need_checkpoint() && self.next_hardware_event().is_none() {
             self.machine.clock.sleep(self.host.as_mut(), duration);
             return self.poll();
         }

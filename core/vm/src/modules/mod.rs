@@ -108,6 +108,7 @@ pub(crate) struct Modules {
     random: Option<random::Yasmarang>,
     /// The address of the `Pin` objects, once one was needed.
     pins: u32,
+    pub(crate) handlers: machine::irq::Handlers,
     built: Vec<(&'static str, Value)>,
 }
 
@@ -119,6 +120,7 @@ impl Modules {
         roots.extend([Value(self.emergency_buffer.address), self.last_exception, self.at_exit]);
         roots.push(self.asyncio.context);
         self.files.add_roots(roots);
+        self.handlers.add_roots(roots);
     }
 }
 

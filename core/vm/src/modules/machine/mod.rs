@@ -1,11 +1,14 @@
 //! The `machine` module.
 
+pub(crate) mod irq;
 pub(crate) mod memory;
 pub(crate) mod pin;
 pub(crate) mod signal;
+pub(crate) mod timer;
 
 use std::time::Duration;
 
+use ferrule_boards::Board;
 use ferrule_machine::USB_HZ;
 
 use crate::native::{Member, Members};
@@ -34,7 +37,29 @@ pub(super) const MEMBERS: Members = &[&[
     Member::constant(q!(Signal), types::SIGNAL).only_on(|board| board.hosted || board.gpio_count > 0),
     Member::function(q!(time_pulse_us), 2..=3, signal::time_pulse)
         .only_on(|board| board.hosted || board.gpio_count > 0),
+    Member::function(q!(disable_irq), 0..=0, irq::disable).only_on(is_rp2),
+    Member::function(q!(enable_irq), 1..=1, irq::enable).only_on(is_rp2),
+    Member::constant(q!(Timer), types::TIMER).only_on(is_rp2),
 ]];
+
+fn is_rp2(board: &Board) -> bool {
+    board.has_any("rp2")
+}
+
+impl Vm {
+    /// An argument that may be left out.
+    pub(crate) fn int_or(&mut self, argument: Value, default: i32) -> Res<i32> {
+        argument.present().map_or(Ok(default), |argument| self.to_int(argument))
+    }
+
+    pub(crate) fn truth_or(&mut self, argument: Value, default: bool) -> Res<bool> {
+        argument.present().map_or(Ok(default), |argument| self.truth(argument))
+    }
+
+    fn has_peripheral(&self, class: &str, id: i32) -> bool {
+        self.board.peripheral(class).is_some_and(|peripheral| peripheral.has_id(id.into()))
+    }
+}
 
 fn frequency(vm: &mut Vm, args: &[Value]) -> Res {
     let Some(&hertz) = args.first() else { return vm.new_int(vm.machine.frequency().into()) };

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use ferrule_machine::{Function, Pin, PinChange, PinMode};
+use ferrule_machine::{EDGE_FALLING, EDGE_RISING, Function, Pin, PinMode, Source};
 
 use crate::native::{Args, MANY, Member};
 use crate::objects::table;
@@ -20,6 +20,8 @@ const OPEN_DRAIN: i32 = 2;
 const ALT: i32 = 3;
 const PULL_UP: i32 = 1;
 const PULL_DOWN: i32 = 2;
+/// The hardware has these, and `Pin` has no names for them.
+const LEVEL_TRIGGERS: u32 = 3;
 
 pub(crate) const PIN: TypeDef = TypeDef {
     construct: Some(construct),
@@ -40,7 +42,7 @@ const MEMBERS: &[Member] = &[
     Member::function(q!(off), 1..=1, |vm, args| change(vm, args[0], |pin| pin.write(false))),
     Member::function(q!(on), 1..=1, |vm, args| change(vm, args[0], |pin| pin.write(true))),
     Member::function(q!(toggle), 1..=1, |vm, args| change(vm, args[0], Pin::toggle)),
-    Member::built(q!(irq), |vm| vm.new_unsimulated("machine.Pin.irq")),
+    Member::keywords(q!(irq), 1..=MANY, irq),
     Member::built(q!(board), |vm| name_pins(vm, types::PIN_BOARD_NAMES, vm.board.board_pin_names())),
     Member::built(q!(cpu), |vm| name_pins(vm, types::PIN_CPU_NAMES, vm.board.cpu_pin_names())),
     Member::constant(q!(IN), Value::small(IN)),
@@ -49,8 +51,8 @@ const MEMBERS: &[Member] = &[
     Member::constant(q!(ALT), Value::small(ALT)),
     Member::constant(q!(PULL_UP), Value::small(PULL_UP)),
     Member::constant(q!(PULL_DOWN), Value::small(PULL_DOWN)),
-    Member::constant(q!(IRQ_RISING), Value::small(8)),
-    Member::constant(q!(IRQ_FALLING), Value::small(4)),
+    Member::constant(q!(IRQ_RISING), Value::small(EDGE_RISING as i32)),
+    Member::constant(q!(IRQ_FALLING), Value::small(EDGE_FALLING as i32)),
     Member::constant(q!(ALT_SPI), Value::small(Function::Spi as i32)),
     Member::constant(q!(ALT_UART), Value::small(Function::Uart as i32)),
     Member::constant(q!(ALT_I2C), Value::small(Function::I2c as i32)),
@@ -114,23 +116,45 @@ fn state(vm: &mut Vm, this: Value) -> Res<Pin> {
     vm.machine.pins.get(gpio as usize).copied().ok_or_else(|| vm.corrupt())
 }
 
-/// Tells the host of a new level, unless the pin is only an input.
-fn change(vm: &mut Vm, this: Value, edit: impl FnOnce(&mut Pin)) -> Res {
-    let before = state(vm, this)?;
-    let mut after = before;
-    edit(&mut after);
-    vm.machine.pins[usize::from(before.gpio())] = after;
-    if after.level() != before.level() && (before.is_output() || after.is_output()) {
-        let change = PinChange { gpio: after.gpio(), high: after.level(), at: vm.uptime() };
-        vm.host.pin_changed(change);
+/// The GPIO of the processor's own that a number, a name or a pin stands for.
+pub(crate) fn to_gpio(vm: &mut Vm, id: Value) -> Res<u8> {
+    let pin = find(vm, id)?;
+    match state(vm, pin)?.gpio() {
+        gpio if vm.board.pins.on_wireless_chip.contains(gpio) => {
+            Err(vm.value_error("expecting a regular GPIO Pin"))
+        }
+        gpio => Ok(gpio),
     }
-    Ok(Value::NONE)
+}
+
+fn change(vm: &mut Vm, this: Value, edit: impl FnOnce(&mut Pin)) -> Res {
+    let gpio = state(vm, this)?.gpio();
+    vm.with_hardware(|machine, host| machine.edit_pin(host, gpio, edit)).map(|()| Value::NONE)
+}
+
+fn irq(vm: &mut Vm, args: Args<'_>) -> Res {
+    let this = vm.native_part(args.positional[0]);
+    let gpio = to_gpio(vm, this)?;
+    let [handler, trigger, hard] = args.skip(1).parse(vm, [q!(handler), q!(trigger), q!(hard)], 0, 3)?;
+    let trigger = vm.int_or(trigger, (EDGE_FALLING | EDGE_RISING) as i32)? as u32;
+    if trigger & LEVEL_TRIGGERS != 0 {
+        return Err(vm.not_simulated("interrupts on a pin's level"));
+    }
+    let is_hard = vm.truth_or(hard, false)?;
+    let irq = vm.irq_object(Source::Pin(gpio), this)?;
+    if args.positional.len() > 1 || !args.keywords.is_empty() {
+        vm.set_handler(irq, handler.present().unwrap_or(Value::NONE), trigger, is_hard)?;
+    }
+    Ok(irq)
 }
 
 fn value(vm: &mut Vm, this: Value, args: &[Value]) -> Res {
     match args.first() {
         Some(&level) => vm.truth(level).and_then(|high| change(vm, this, |pin| pin.write(high))),
-        None => Ok(Value::small(state(vm, this)?.level().into())),
+        None => {
+            vm.with_hardware(|_, _| ())?;
+            Ok(Value::small(state(vm, this)?.level().into()))
+        }
     }
 }
 

@@ -1,0 +1,184 @@
+//! Between the interpreter and the hardware: keeps the two at the same time, and runs interrupt handlers.
+
+use std::time::Duration;
+
+use ferrule_machine::{Host, Interrupt, Machine, Source};
+
+use crate::native::Member;
+use crate::types::{self, TypeDef};
+use crate::value::{Res, Value};
+use crate::vm::Vm;
+
+// The fields of an `irq` object. A `Timer` has the first three too.
+/// What the handler is called with.
+pub(crate) const PARENT: u8 = 1;
+pub(crate) const HANDLER: u8 = 2;
+pub(crate) const IS_HARD: u8 = 3;
+const FLAGS: u8 = 4;
+const TRIGGER: u8 = 5;
+
+/// What it takes the board to enter and leave an interrupt, in the units of `clock`.
+const ENTRY_COST: i32 = 100;
+
+pub(crate) const IRQ: TypeDef = TypeDef {
+    call: Some(|vm, this, args| {
+        args.only_positional(vm, 0..=0)?;
+        let source = vm.source_of(this).ok_or_else(|| vm.corrupt())?;
+        vm.call_handler(source, this).map(|()| Value::NONE)
+    }),
+    members: &[&[
+        Member::function(q!(flags), 1..=1, |vm, args| vm.new_int(vm.mem.word(args[0], FLAGS).into())),
+        Member::function(q!(trigger), 1..=2, |vm, args| {
+            let source = vm.source_of(args[0]).ok_or_else(|| vm.corrupt())?;
+            let before = vm.mem.word(args[0], TRIGGER);
+            if let Some(&trigger) = args.get(1) {
+                let trigger = vm.to_int(trigger)? as u32;
+                vm.set_trigger(source, args[0], trigger)?;
+            }
+            vm.new_int(before.into())
+        }),
+    ]],
+    ..TypeDef::named(q!(irq))
+};
+
+#[derive(Clone, Default)]
+pub(crate) struct Handlers {
+    /// The `irq` object or the `Timer` of each source that has one.
+    objects: Vec<(Source, Value)>,
+    /// While a hard handler runs, other interrupts wait.
+    is_serving: bool,
+}
+
+impl Handlers {
+    pub(crate) fn add_roots(&self, roots: &mut Vec<Value>) {
+        roots.extend(self.objects.iter().map(|&(_, object)| object));
+    }
+
+    pub(super) fn of(&self, source: Source) -> Option<Value> {
+        self.objects.iter().find(|(known, _)| *known == source).map(|&(_, object)| object)
+    }
+
+    pub(super) fn set(&mut self, source: Source, object: Option<Value>) {
+        self.objects.retain(|(known, _)| *known != source);
+        self.objects.extend(object.map(|object| (source, object)));
+    }
+}
+
+impl Vm {
+    /// The way for a built-in to use the hardware: at the program's time. A hard handler of an
+    /// interrupt that `work` causes has run when this returns.
+    pub(crate) fn with_hardware<T>(&mut self, work: impl FnOnce(&mut Machine, &mut dyn Host) -> T) -> Res<T> {
+        self.advance_hardware();
+        let planned = self.next_hardware_event();
+        let result = work(&mut self.machine, self.host.as_mut());
+        let next = self.next_hardware_event();
+        if next != planned || next.is_some_and(|time| time <= self.machine.now()) {
+            self.serve_hardware()?;
+            self.plan_slice();
+        }
+        Ok(result)
+    }
+
+    /// A time since the run began. Slices and sleeps end there.
+    #[inline]
+    pub(crate) fn next_hardware_event(&self) -> Option<Duration> {
+        self.machine.next_event(!self.modules.handlers.is_serving)
+    }
+
+    pub(crate) fn advance_hardware(&mut self) {
+        let now = self.uptime();
+        self.machine.advance(self.host.as_mut(), now);
+    }
+
+    /// Brings the hardware up to date, runs the hard handlers that are due, and schedules the soft ones.
+    pub(crate) fn serve_hardware(&mut self) -> Res<()> {
+        if self.next_hardware_event().is_none() {
+            return Ok(());
+        }
+        self.advance_hardware();
+        while !self.modules.handlers.is_serving
+            && let Some(Interrupt { source, events }) = self.machine.take_interrupt()
+        {
+            let Some(object) = self.modules.handlers.of(source) else { continue };
+            match source {
+                Source::Timer(id) if !self.machine.timers.is_running(id) => {
+                    self.modules.handlers.set(source, None);
+                }
+                Source::Timer(_) => {}
+                _ => self.mem.set_field(object, FLAGS, Value(events)),
+            }
+            self.scoped(|vm| {
+                vm.keep(object);
+                vm.call_handler(source, object)
+            })?;
+            self.charge(ENTRY_COST)?;
+        }
+        Ok(())
+    }
+
+    /// A soft handler is lost if the scheduler's queue is full. A hard one that raises is not called again.
+    fn call_handler(&mut self, source: Source, object: Value) -> Res<()> {
+        let [parent, handler, is_hard] = [PARENT, HANDLER, IS_HARD].map(|at| self.mem.field(object, at));
+        if handler == Value::NONE {
+            return Ok(());
+        }
+        if is_hard != Value::TRUE {
+            self.schedule(handler, parent);
+            return Ok(());
+        }
+        let was_serving = std::mem::replace(&mut self.modules.handlers.is_serving, true);
+        let succeeded = self.call_hard_handler(handler, parent);
+        self.modules.handlers.is_serving = was_serving;
+        if !succeeded? && self.modules.handlers.of(source) == Some(object) {
+            if let Source::Timer(id) = source {
+                self.machine.timers.cancel(id);
+                self.modules.handlers.set(source, None);
+            } else {
+                self.mem.set_field(object, HANDLER, Value::NONE);
+                self.set_trigger(source, object, 0)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn source_of(&self, object: Value) -> Option<Source> {
+        self.modules.handlers.objects.iter().find(|(_, known)| *known == object).map(|&(source, _)| source)
+    }
+
+    /// The one `irq` object of a source. Its handler is called with `parent`.
+    pub(crate) fn irq_object(&mut self, source: Source, parent: Value) -> Res {
+        if let Some(object) = self.modules.handlers.of(source) {
+            return Ok(object);
+        }
+        let object = self.new_object([types::IRQ, parent, Value::NONE, Value::FALSE, Value(0), Value(0)])?;
+        self.modules.handlers.set(source, Some(object));
+        Ok(object)
+    }
+
+    /// Has `handler` called for the events in `trigger`, or for none if it is `None`.
+    pub(crate) fn set_handler(&mut self, irq: Value, handler: Value, trigger: u32, is_hard: bool) -> Res<()> {
+        let source = self.source_of(irq).ok_or_else(|| self.corrupt())?;
+        self.mem.set_field(irq, HANDLER, handler);
+        self.mem.set_field(irq, IS_HARD, is_hard.into());
+        self.set_trigger(source, irq, trigger)
+    }
+
+    fn set_trigger(&mut self, source: Source, irq: Value, trigger: u32) -> Res<()> {
+        self.mem.set_field(irq, FLAGS, Value(0));
+        self.mem.set_field(irq, TRIGGER, Value(trigger));
+        let events = if self.mem.field(irq, HANDLER) == Value::NONE { 0 } else { trigger };
+        self.with_hardware(|machine, _| machine.interrupts.enable(source, events))
+    }
+}
+
+/// Gives the state that `enable_irq` takes: the processor's `PRIMASK`.
+pub(super) fn disable(vm: &mut Vm, _: &[Value]) -> Res {
+    let was_masked =
+        vm.with_hardware(|machine, _| std::mem::replace(&mut machine.interrupts.masked, true))?;
+    Ok(Value::small(was_masked.into()))
+}
+
+pub(super) fn enable(vm: &mut Vm, args: &[Value]) -> Res {
+    let masked = vm.to_int(args[0])? & 1 != 0;
+    vm.with_hardware(|machine, _| machine.interrupts.masked = masked).map(|()| Value::NONE)
+}
