@@ -88,6 +88,11 @@ fn a_bad_configuration_is_pointed_at() {
         ("ferrule.toml", "board = pico\n", ":1:9", "quoted"),
         ("ferrule.toml", "board =\u{a0}\"pico\"\n", ":1:8", "U+00A0"),
         ("ferrule.toml", "board = 2\n", ":1:9", "expected a string"),
+        ("ferrule.toml", "ignore = ['pio', 'bad-pins']", ":1:18", "did you mean `bad-pin`?"),
+        ("ferrule.toml", "ignore = ['E501']", ":1:11", "the checks are unresolved-import,"),
+        ("ferrule.toml", "ignore = ['syntax']", ":1:11", "cannot be ignored"),
+        ("ferrule.toml", "ignore = 'pio'", ":1:10", "expected a sequence"),
+        ("ferrule.toml", "installed = ['os-path']", ":1:14", "not a module's name"),
         ("ferrule.toml", "b\0o\0", "", "not UTF-8"),
         ("pyproject.toml", "[tool.ferrule]\nboard = \"uno\"\n", ":2:9", "unknown board `uno`"),
     ] {
@@ -95,6 +100,18 @@ fn a_bad_configuration_is_pointed_at() {
         assert_eq!((outcome.code, outcome.stdout.as_str()), (Some(2), ""), "{outcome:?}");
         assert!(outcome.stderr.contains(&format!("{file}{place}")), "{outcome:?}");
         assert!(outcome.stderr.contains(message), "{outcome:?}");
+    }
+}
+
+#[test]
+fn the_configuration_silences_checks() {
+    let script = ("main.py", "import ssd1306\nlost\n");
+    let settings = "ignore = ['undefined-name']\ninstalled = ['ssd1306']\n";
+    assert_eq!(Project::new(&[script]).ferrule(&["check"]).code, Some(1));
+    for file in [("ferrule.toml", settings), ("pyproject.toml", &format!("[tool.ferrule]\n{settings}"))] {
+        let project = Project::new(&[script, file]);
+        assert_eq!(project.ferrule(&["check"]).code, Some(0));
+        assert_eq!(Client::start(&project).open(&project.uri("main.py"), "lost").len(), 0);
     }
 }
 

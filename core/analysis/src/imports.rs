@@ -72,8 +72,13 @@ pub fn top_level(db: &dyn Db, importer: Module, name: &str) -> Option<Imported> 
     let firmware = importer.project.board(db).module(name);
     let firmware_if = |kind| firmware.filter(|it| it.kind == kind).map(Imported::Firmware);
     let folders = || script_folder(db, importer).into_iter().chain([importer.project.root(db).as_path()]);
+    // A folder of scripts, such as `bluetooth/`, is not on the board to hide the module that they are about.
+    let only_holds_importer = |found: &Imported| {
+        let holds = |folder: &Path| importer.file.path(db).as_ref().is_some_and(|it| it.starts_with(folder));
+        firmware.is_some() && matches!(found, Imported::Package(it) if holds(it) && found.file(db).is_none())
+    };
     firmware_if(ModuleKind::BuiltIn)
-        .or_else(|| folders().find_map(|folder| in_folder(db, folder, name)))
+        .or_else(|| folders().find_map(|it| in_folder(db, it, name).filter(|it| !only_holds_importer(it))))
         .or_else(|| firmware_if(ModuleKind::Frozen))
         .or_else(|| folders().find_map(|folder| in_folder(db, &folder.join("lib"), name)))
         .or_else(|| firmware_if(ModuleKind::Extensible))

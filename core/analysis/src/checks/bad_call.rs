@@ -20,6 +20,7 @@ use ferrule_boards::Hardness;
 use ferrule_syntax::TextRange;
 use ferrule_syntax::ast::{ArgKind, ExprId, ExprKind};
 
+use super::board_title;
 use super::call::{Call, callback_arity};
 use super::context::builtin_class;
 use super::{Context, fixes, suggestions};
@@ -30,9 +31,12 @@ pub const CODE: &str = "bad-call";
 
 pub fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
     for call in cx.calls() {
-        if let Some(fault) = fault(cx, call).filter(|_| !cx.is_excused(call.range, "TypeError")) {
-            found.push(fault);
-        }
+        let is_excused = || {
+            cx.is_excused(call.range, "TypeError")
+                || cx.installed().replaces(&call.callee)
+                || cx.types.may_be_overridden(&call.callee)
+        };
+        found.extend(fault(cx, call).filter(|_| !is_excused()));
     }
     for (_, expr) in cx.code.tree.exprs() {
         if let ExprKind::Await(awaited) = expr.kind
@@ -108,7 +112,7 @@ fn mismatch<'db>(
             let place = signature
                 .function
                 .firmware()
-                .map(|_| format!(" on the {}", code.board.title))
+                .map(|_| format!(" on the {}", board_title(code.board)))
                 .unwrap_or_default();
             let diagnostic =
                 Diagnostic::error(CODE, range, format!("{label} has no keyword `{name}`{place}"));
@@ -163,7 +167,7 @@ fn wrong_argument<'db>(cx: &Context<'db>, call: &Call<'db>) -> Option<Diagnostic
             return uncalled(cx, value);
         }
         if &*parameter.name == "hard" && call.handler_rule(&cx.code)?.hardness == Hardness::Never {
-            let message = format!("on the {}, this handler cannot be hard", cx.code.board.title);
+            let message = format!("on the {}, this handler cannot be hard", board_title(cx.code.board));
             let is_asked = cx.types.constant(value)?.truth()? && !cx.is_excused(call.range, "ValueError");
             return is_asked.then(|| Diagnostic::error(CODE, cx.code.tree[value].range, message));
         }

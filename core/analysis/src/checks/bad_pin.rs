@@ -21,6 +21,7 @@ use ferrule_boards::{Board, Peripheral, PinSet, Wiring};
 use ferrule_syntax::ast::ExprId;
 
 use super::Context;
+use super::board_title;
 use super::call::{Call, Firmware};
 use super::suggestions::{self, Suggestion};
 use crate::diagnostic::{Diagnostic, Severity};
@@ -153,12 +154,17 @@ impl<'db> Use<'_, 'db> {
             Literal::Int(number) => {
                 let help = numbers()
                     .or_else(|| Some(format!("its pins go by name, such as {:?}", names().first()?)));
-                self.report(Severity::Error, expr, format!("the {} has no pin {number}", board.title), help);
+                self.report(
+                    Severity::Error,
+                    expr,
+                    format!("the {} has no pin {number}", board_title(board)),
+                    help,
+                );
             }
             Literal::Str(name) => {
                 let range = cx.code.tree[expr].range;
                 let diagnostic =
-                    Diagnostic::error(CODE, range, format!("the {} has no pin {name:?}", board.title));
+                    Diagnostic::error(CODE, range, format!("the {} has no pin {name:?}", board_title(board)));
                 self.found.push(match suggestions::closest(&name, names().iter().map(String::as_str)) {
                     Some(meant) => Suggestion::meant(range, &format!("{meant:?}")).attach(diagnostic),
                     None => Diagnostic { help: numbers(), ..diagnostic },
@@ -239,7 +245,7 @@ impl<'db> Use<'_, 'db> {
         self.report(
             Severity::Error,
             expr,
-            format!("the {} has no {class} {id}", self.board.title),
+            format!("the {} has no {class} {id}", board_title(self.board)),
             Some(help),
         );
         false

@@ -2,17 +2,18 @@
 
 use std::cell::{Cell, OnceCell};
 
-use ferrule_compiler::scope::{Access, ScopeId, ScopeKind};
+use ferrule_compiler::scope::{Access, ScopeId};
 use ferrule_syntax::ast::{ExprId, ExprKind, StmtKind, Trailer};
 use ferrule_syntax::{Symbol, TextRange};
 use rustc_hash::FxHashSet;
 
 use super::call::Call;
-use super::syntax::block_range;
+use super::installed::Installed;
+use super::syntax::bodies_decorated_with;
 use super::unused_name::{self, UnreadAssignment};
 use crate::code::{Code, attribute};
-use crate::ranges::Ranges;
-use crate::types::{Literal, Type, Types};
+use crate::imports::Imported;
+use crate::types::{Instance, Literal, Type, Types};
 
 /// Each suggestion looks at every name in sight, so their number has a limit.
 const MAX_SUGGESTIONS: usize = 100;
@@ -26,6 +27,7 @@ pub struct Context<'db> {
     reads: OnceCell<FxHashSet<(ScopeId, Symbol)>>,
     targets: OnceCell<FxHashSet<ExprId>>,
     unread: OnceCell<Vec<UnreadAssignment<'db>>>,
+    installed: OnceCell<Installed<'db>>,
     changes_search_path: OnceCell<bool>,
     suggestions: Cell<usize>,
 }
@@ -49,6 +51,7 @@ impl<'db> Context<'db> {
             reads: OnceCell::new(),
             targets: OnceCell::new(),
             unread: OnceCell::new(),
+            installed: OnceCell::new(),
             changes_search_path: OnceCell::new(),
             suggestions: Cell::new(0),
         }
@@ -63,11 +66,7 @@ impl<'db> Context<'db> {
     pub fn chains(&self) -> &[Chain<'db>] {
         self.chains.get_or_init(|| {
             let (code, tree) = (&self.code, self.code.tree);
-            let programs = code.scopes.iter().filter_map(|(_, scope)| match scope.kind {
-                ScopeKind::Function(it) if code.has_decorator(&it, "asm_pio") => block_range(code, it.body),
-                _ => None,
-            });
-            let programs: Ranges = programs.collect();
+            let programs = bodies_decorated_with(code, "asm_pio");
             let runs = |chain: &Chain<'_>| {
                 let range = tree[chain.id].range;
                 let name =
@@ -143,6 +142,10 @@ impl<'db> Context<'db> {
         self.unread.get_or_init(|| unused_name::unread_assignments(self))
     }
 
+    pub fn installed(&self) -> &Installed<'db> {
+        self.installed.get_or_init(|| Installed::of(&self.code))
+    }
+
     /// Whether the file uses `sys.path`.
     pub fn changes_search_path(&self) -> bool {
         let is_path = |chain: &Chain<'_>| {
@@ -154,7 +157,8 @@ impl<'db> Context<'db> {
 
     /// Whether the code is there for another system, or is ready for the exception.
     pub fn is_excused(&self, range: TextRange, exception: &str) -> bool {
-        self.types.is_guarded(range) || self.types.is_expected(range, exception)
+        self.types.is_guarded(range)
+            || [exception, "ImportError"].iter().any(|it| self.types.is_expected(range, it))
     }
 
     /// Looks for a suggestion, unless the file has had its share.
@@ -173,6 +177,21 @@ impl<'db> Context<'db> {
             (_, Some(Literal::Str(text))) => Some(text.to_string()),
             _ => None,
         }
+    }
+}
+
+/// The firmware's module that a value is or comes from, and its class there.
+pub fn firmware_of<'db>(ty: &Type<'db>) -> Option<(&'static str, Option<&'db str>)> {
+    match ty {
+        Type::Module(module) => match **module {
+            Imported::Firmware(module) => Some((module.name, None)),
+            _ => None,
+        },
+        Type::Class(class) | Type::Instance(Instance { class, .. }) => {
+            Some((class.firmware()?, Some(class.name())))
+        }
+        Type::Function(function) | Type::Method(function, _) => Some((function.firmware()?, None)),
+        _ => builtin_class(ty).map(|class| ("builtins", Some(class))),
     }
 }
 

@@ -54,7 +54,9 @@ pub fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
         found.extend(fault.filter(|(it, exception)| !cx.is_excused(it.range, exception)).map(|(it, _)| it));
     };
     for call in cx.calls() {
-        add(encoding(cx, call).or_else(|| in_call(cx, call)));
+        add(encoding(cx, call)
+            .or_else(|| in_call(cx, call))
+            .filter(|_| !cx.installed().replaces(&call.callee)));
     }
     for chain in cx.chains() {
         (0..chain.trailers.len()).for_each(|position| add(in_trailer(cx, chain, position)));
@@ -149,7 +151,7 @@ fn in_call<'db>(cx: &Context<'db>, call: &Call<'db>) -> Found {
             }
             _ => None,
         },
-        ("builtins", "str", "format") => {
+        ("builtins", _, "format") => {
             let Type::Literal(Literal::Str(template)) = call.receiver(cx)? else { return None };
             let name = notations::field_names(&template).into_iter().find(|it| it.contains(['.', '[']))?;
             fails(
@@ -351,9 +353,8 @@ fn in_operator(cx: &Context<'_>, id: ExprId) -> Found {
 }
 
 fn never_called(cx: &Context<'_>, method: Ident) -> Found {
-    let (tree, name) = (cx.code.tree, cx.code.tree.text(method.name));
-    let is_called = || cx.calls().iter().any(|it| it.method(&cx.code) == Some(name));
-    let is_special = matches!(tree.text(method.name), "__del__" | "__init_subclass__");
-    (is_special && !is_called())
-        .then(|| differs(method.range, format!("MicroPython never calls `{name}`")))?
+    let name =
+        Some(cx.code.tree.text(method.name)).filter(|it| matches!(*it, "__del__" | "__init_subclass__"))?;
+    cx.suggest(|| cx.calls().iter().all(|it| it.method(&cx.code) != Some(name)).then_some(()))?;
+    differs(method.range, format!("MicroPython never calls `{name}`"))
 }

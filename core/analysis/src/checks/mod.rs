@@ -13,6 +13,7 @@ mod cpython_difference;
 mod encoding;
 pub mod fixes;
 mod flow;
+mod installed;
 mod isr_allocation;
 mod missing_await;
 mod missing_global;
@@ -28,6 +29,8 @@ mod undefined_name;
 mod unknown_attribute;
 mod unresolved_import;
 mod unused_name;
+
+use ferrule_boards::Board;
 
 use self::context::Context;
 pub use self::suppression::ignorable_code;
@@ -68,6 +71,11 @@ const CHECKS: &[(&str, Check)] = &[
 const TEXT_CHECKS: &[(&str, Check)] =
     &[(encoding::CODE, encoding::check), (too_large::CODE, too_large::check)];
 
+/// For a message, after "the".
+fn board_title(board: &Board) -> &'static str {
+    if board.hosted { "desktop port" } else { board.title }
+}
+
 fn ignorable_codes() -> impl Iterator<Item = &'static str> {
     CHECKS.iter().chain(TEXT_CHECKS).map(|&(code, _)| code).chain([suppression::CODE])
 }
@@ -84,7 +92,8 @@ pub fn diagnostics(db: &dyn Db, file: File, project: Project) -> Vec<Diagnostic>
     };
     let mut found = Vec::new();
     run(CHECKS, &mut found);
-    found.retain(|it| cx.types.is_reachable(it.range));
+    let skipped_tests = syntax::bodies_decorated_with(&cx.code, "skip");
+    found.retain(|it| cx.types.is_reachable(it.range) && !skipped_tests.contains(it.range));
     run(TEXT_CHECKS, &mut found);
     suppression::apply(&cx.code, &mut found);
     found.retain(|it| !ignored.contains(&it.code));

@@ -5,7 +5,7 @@ use ferrule_compiler::scope::{NameKind, Occurrence, ScopeKind};
 use ferrule_syntax::TextRange;
 use ferrule_syntax::ast::Ident;
 
-use super::context::builtin_class;
+use super::context::firmware_of;
 use super::{Context, fixes};
 use crate::code::Code;
 use crate::diagnostic::{Diagnostic, Fix};
@@ -48,6 +48,11 @@ impl Suggestion {
         Self { help: Some(fix.title.replacen('A', "a", 1)), fix: Some(fix) }
     }
 
+    /// The text that was probably meant.
+    pub fn replacement(&self) -> Option<&str> {
+        Some(&self.fix.as_ref()?.edits.first()?.text)
+    }
+
     pub fn attach(self, diagnostic: Diagnostic) -> Diagnostic {
         Diagnostic { help: self.help, ..diagnostic }.with_fixes(self.fix)
     }
@@ -63,7 +68,8 @@ pub fn for_name(cx: &Context<'_>, occurrence: &Occurrence) -> Option<Suggestion>
         .or_else(|| import(cx, occurrence))
         .or_else(|| {
             let visible = cx.types.names(occurrence.scope);
-            let names = visible.iter().map(|it| it.name()).chain(["True", "False", "None"]);
+            let constants = ["True", "False", "None"].into_iter().filter(|it| it.eq_ignore_ascii_case(name));
+            let names = visible.iter().map(|it| it.name()).chain(constants);
             closest(name, names).map(|it| Suggestion::meant(occurrence.range, it))
         })
 }
@@ -77,16 +83,7 @@ pub fn in_pio_program(name: &str, range: TextRange, is_global: bool) -> Option<S
 
 pub fn for_member<'db>(cx: &Context<'db>, owner: &Type<'db>, name: Ident) -> Option<Suggestion> {
     let text = cx.code.tree.text(name.name);
-    let firmware = match owner {
-        Type::Module(module) => match **module {
-            Imported::Firmware(module) => Some((module.name, None)),
-            _ => None,
-        },
-        Type::Class(class) => class.firmware().map(|it| (it, Some(class.name()))),
-        Type::Instance(it) => it.class.firmware().map(|module| (module, Some(it.class.name()))),
-        _ => builtin_class(owner).map(|class| ("builtins", Some(class))),
-    };
-    let elsewhere = firmware.and_then(|(module, class)| {
+    let elsewhere = owner.alternatives().iter().find_map(firmware_of).and_then(|(module, class)| {
         member_in_place_of_cpython(class.unwrap_or(module), text).or_else(|| {
             let having = BOARDS.iter().filter(|it| types::firmware_has(it, module, class, text));
             let names: Vec<_> = having.map(|it| it.name).collect();

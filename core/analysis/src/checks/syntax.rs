@@ -5,10 +5,19 @@ use ferrule_syntax::TextRange;
 use ferrule_syntax::ast::{Block, ExprId, ExprKind, Function, Handler};
 
 use crate::code::Code;
+use crate::ranges::Ranges;
 
 pub fn block_range(code: &Code<'_>, block: Block) -> Option<TextRange> {
     let body = &code.tree[block];
     Some(body.first()?.range.cover(body.last()?.range))
+}
+
+pub fn bodies_decorated_with(code: &Code<'_>, name: &str) -> Ranges {
+    let bodies = code.scopes.iter().filter_map(|(_, scope)| match scope.kind {
+        ScopeKind::Function(it) if code.has_decorator(&it, name) => block_range(code, it.body),
+        _ => None,
+    });
+    bodies.collect()
 }
 
 pub fn occurrences_in<'db>(code: &Code<'db>, range: TextRange) -> &'db [Occurrence] {

@@ -59,7 +59,11 @@ pub fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
             && let Some(repair) = Repair::of(cx, target, op, value)
         {
             let target = format!("{} = ", source(cx, target));
-            found.push(repair.report(stmt.range).with_fixes(Some(repair.fix(cx, stmt.range, &target, ""))));
+            found.push(
+                repair
+                    .report(stmt.range)
+                    .with_fixes(cx.suggest(|| Some(repair.fix(cx, stmt.range, &target, "")))),
+            );
         }
     }
 }

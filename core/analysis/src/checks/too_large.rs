@@ -9,6 +9,7 @@
 use ferrule_syntax::{TextRange, TokenKind};
 
 use super::Context;
+use super::board_title;
 use crate::diagnostic::{Diagnostic, Severity};
 
 pub const CODE: &str = "too-large";
@@ -29,7 +30,7 @@ pub fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
         let (needed, heap) = (needed / 1024, board.heap_bytes / 1024);
         let message = format!(
             "compiling this file takes about {needed} KiB, and the {}'s heap has {heap} KiB",
-            board.title
+            board_title(board)
         );
         let help = "upload it as .mpy, which `ferrule build` makes".to_owned();
         found.push(Diagnostic::new(Severity::Info, CODE, TextRange::default(), message).with_help(help));

@@ -20,6 +20,7 @@
 //! - in `main.py`, the globals of the `boot.py` beside it, except on `unix`;
 //! - a `const()`, in all the text after it;
 //! - `require`, `module` and the build's other words, in a file with `manifest` in its name;
+//! - `multitest` and the names given to `multitest.globals`, in a test for several boards, which has an `instance0`;
 //! - viper's casts in a viper function, and PIO's words in an `asm_pio` function, where the module's globals are hidden.
 //!
 //! A board's start-up code leaves some modules imported for the main script, such as `machine` on the Pico. Using them
@@ -32,7 +33,7 @@
 use std::cell::LazyCell;
 
 use ferrule_compiler::scope::{Access, Occurrence, ScopeId, ScopeKind};
-use ferrule_syntax::ast::{ExprKind, Handler, Stmt, StmtKind};
+use ferrule_syntax::ast::{ArgKind, ExprKind, Handler, Stmt, StmtKind, TrailerKind};
 use ferrule_syntax::{Symbol, TextRange};
 use rustc_hash::FxHashSet;
 
@@ -154,7 +155,11 @@ fn is_implicit(code: &Code<'_>, occurrence: &Occurrence) -> bool {
 fn excused_names(code: &Code<'_>) -> FxHashSet<Symbol> {
     let probes: Ranges = code.tree.stmts().iter().filter_map(|stmt| probe(code, stmt)).collect();
     let probed = code.scopes.occurrences.iter().filter(|it| probes.contains(it.range)).map(|it| it.name);
-    probed.chain(in_unreadable_text(code)).chain(added_to_builtins(code)).collect()
+    probed
+        .chain(in_unreadable_text(code))
+        .chain(added_to_builtins(code))
+        .chain(from_test_runner(code))
+        .collect()
 }
 
 /// The body of a `try` that expects names to be missing. What its handler does about that, such as leaving
@@ -201,4 +206,24 @@ fn added_to_builtins<'db>(code: &Code<'db>) -> impl Iterator<Item = Symbol> {
         }
         _ => None,
     })
+}
+
+/// MicroPython's runner of tests for several boards gives each `multitest`, and what another passes to `multitest.globals`.
+fn from_test_runner(code: &Code<'_>) -> Vec<Symbol> {
+    let tree = code.tree;
+    let Some(runner) = tree.symbols.find("instance0").and(tree.symbols.find("multitest")) else {
+        return Vec::new();
+    };
+    let calls = tree.exprs().filter_map(|(_, expr)| match expr.kind {
+        ExprKind::Chain { base, trailers } if tree[base].kind == ExprKind::Name(runner) => {
+            tree[trailers].get(1)
+        }
+        _ => None,
+    });
+    let args = calls.flat_map(|it| if let TrailerKind::Call(args) = it.kind { &tree[args] } else { &[] });
+    let keywords = args.filter_map(|arg| match arg.kind {
+        ArgKind::Keyword(keyword) => tree.symbols.find(code.name(keyword)?),
+        _ => None,
+    });
+    keywords.chain([runner]).collect()
 }

@@ -12,8 +12,8 @@
 //! ```
 //!
 //! It also reports assigning to a method of the firmware, as in `led.value = 1`. Where a subclass could supply the attribute,
-//! as on `self` or an annotated parameter, it is a warning if it looks like a slip for another one or is a built-in type's,
-//! and otherwise an info. Nothing is reported under `except AttributeError`, for a name that the file tests with `hasattr`, or
+//! as on `self` or an annotated parameter, it is a warning, and only if it looks like a slip for another one, the class is the
+//! firmware's, or the file makes instances of that class. Nothing is reported under `except AttributeError`, for a name that the file tests with `hasattr`, or
 //! on a class with `__getattr__` or an unknown base.
 
 use ferrule_syntax::ast::Ident;
@@ -55,17 +55,23 @@ fn missing<'db>(cx: &Context<'db>, owner: &Type<'db>, name: Ident) -> Option<Dia
         Lookup::Unseen => false,
         Lookup::Found(_) | Lookup::Unknown => return None,
     };
-    let subject = describe(owner).filter(|_| !is_excused(cx, name))?;
+    let subject = describe(owner).filter(|_| !is_excused(cx, name) && !cx.installed().replaces(owner))?;
     let suggestion = cx.suggest(|| suggestions::for_member(cx, owner, name));
-    let severity = match is_certain {
-        true => Severity::Error,
-        false
-            if suggestion.is_some() && !matches!(owner, Type::Module(_))
-                || builtin_class(owner).is_some() =>
-        {
-            Severity::Warning
+    let is_slip =
+        |meant: &str| matches!(strsim::osa_distance(&meant.replace('_', ""), &text.replace('_', "")), 1 | 2);
+    let is_likely = || match owner {
+        Type::Module(_) => false,
+        _ => {
+            builtin_class(owner).is_some()
+                || suggestion.as_ref().and_then(|it| it.replacement()).is_some_and(is_slip)
+                || is_made_here(cx, owner)
         }
-        false => Severity::Info,
+    };
+    let severity = match is_certain {
+        true if cx.installed().may_extend(owner) => Severity::Info,
+        true => Severity::Error,
+        false if is_likely() => Severity::Warning,
+        false => return None,
     };
     Some(suggestion.unwrap_or_default().attach(Diagnostic::new(
         severity,
@@ -73,6 +79,12 @@ fn missing<'db>(cx: &Context<'db>, owner: &Type<'db>, name: Ident) -> Option<Dia
         name.range,
         format!("{subject} has no `{text}`"),
     )))
+}
+
+/// Whether the file makes instances of the very class, so that no subclass can help them.
+fn is_made_here<'db>(cx: &Context<'db>, owner: &Type<'db>) -> bool {
+    let Type::Instance(instance) = owner else { return false };
+    cx.suggest(|| cx.calls().iter().find(|call| call.callee == Type::Class(instance.class))).is_some()
 }
 
 /// `None` for a value that is likely a placeholder, or that another check explains.

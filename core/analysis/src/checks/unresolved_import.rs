@@ -18,13 +18,15 @@
 //!
 //! A missing name, or a module of another board's firmware, is an error. Any other module may be on the board already, so it
 //! is a warning, and an info if the file changes `sys.path`. List such modules under `installed` in the
-//! [configuration](configuration.md#checks). What comes from them causes no other diagnostics.
+//! [configuration](configuration.md#checks), or `require` them in a `manifest.py`. What comes from them causes no other
+//! diagnostics.
 
 use ferrule_boards::{boards_with, is_cpython_only, mip_package};
 use ferrule_syntax::TextRange;
 use ferrule_syntax::ast::{DottedName, Ident, StmtKind};
 
 use super::Context;
+use super::board_title;
 use super::suggestions::{self, Suggestion};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::imports::{self, ImportPath, Imported};
@@ -56,8 +58,19 @@ pub fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
 }
 
 fn is_installed(cx: &Context<'_>, path: &ImportPath) -> bool {
-    let installed = &cx.code.module.project.checks(cx.code.db).installed;
-    path.level == 0 && path.parts.first().is_some_and(|it| installed.contains(it))
+    let package = || {
+        cx.code
+            .module
+            .file
+            .path(cx.code.db)
+            .as_ref()?
+            .ancestors()
+            .nth(path.level as usize)?
+            .file_name()?
+            .to_str()
+    };
+    let name = if path.level == 0 { path.parts.first().map(String::as_str) } else { package() };
+    name.is_some_and(|it| cx.installed().has(it))
 }
 
 fn missing_module(cx: &Context<'_>, level: u32, module: DottedName) -> Option<Diagnostic> {
@@ -81,7 +94,7 @@ fn missing_module(cx: &Context<'_>, level: u32, module: DottedName) -> Option<Di
     }
 
     let boards: Vec<_> = boards_with(name).map(|it| it.name).collect();
-    let lacks = format!("the {} has no module `{name}`", board.title);
+    let lacks = format!("the {} has no module `{name}`", board_title(board));
     let mut diagnostic = if let Some(package) = mip_package(name) {
         Diagnostic::warning(CODE, range, lacks)
             .with_help(format!("install it with `mpremote mip install {package}`"))
@@ -96,7 +109,7 @@ fn missing_module(cx: &Context<'_>, level: u32, module: DottedName) -> Option<Di
         let diagnostic = Diagnostic::warning(
             CODE,
             range,
-            format!("`{name}` is not in the project, nor in the {}'s firmware", board.title),
+            format!("`{name}` is not in the project, nor in the {}'s firmware", board_title(board)),
         );
         match cx.suggest(|| suggestions::closest(name, board.modules().map(|it| it.name))) {
             Some(meant) => Suggestion::meant(range, meant).attach(diagnostic),
@@ -117,6 +130,7 @@ fn missing_name(cx: &Context<'_>, level: u32, module: DottedName, name: Ident) -
     let (ty, text) = (cx.types.module(&path), tree.text(name.name));
     let severity = match cx.types.member(&ty, text) {
         _ if is_installed(cx, &path) => return None,
+        Lookup::Absent if cx.installed().may_extend(&ty) => Severity::Info,
         Lookup::Absent => Severity::Error,
         Lookup::Unseen => Severity::Warning,
         Lookup::Found(_) | Lookup::Unknown => return None,

@@ -73,18 +73,17 @@ fn unused_imports(cx: &Context<'_>) -> Vec<Ident> {
     if matches!(code.file_name(), Some("__init__.py" | "boot.py")) || !tree.errors.is_empty() {
         return Vec::new();
     }
+    // `x as x` is the usual way to pass a name on.
+    let passes_on = |name, alias: Option<Ident>| alias.is_some_and(|it| it.name == name);
     let mut bound = Vec::new();
     for stmt in tree.stmts() {
         match stmt.kind {
             StmtKind::Import(modules) => {
-                bound.extend(
-                    tree[modules].iter().filter_map(|it| it.alias.or(tree[it.module.parts].first().copied())),
-                );
+                let kept = tree[modules].iter().filter(|it| !passes_on(it.module.whole, it.alias));
+                bound.extend(kept.filter_map(|it| it.alias.or(tree[it.module.parts].first().copied())));
             }
             StmtKind::ImportFrom { module, names, .. } if tree.text(module.whole) != "__future__" => {
-                // `x as x` is the usual way to pass a name on.
-                let kept =
-                    tree[names].iter().filter(|it| it.alias.is_none_or(|alias| alias.name != it.name.name));
+                let kept = tree[names].iter().filter(|it| !passes_on(it.name.name, it.alias));
                 bound.extend(kept.map(|it| it.alias.unwrap_or(it.name)));
             }
             _ => {}

@@ -253,6 +253,15 @@ impl<'db> Types<'db> {
         found.reduce(Lookup::or)
     }
 
+    /// Whether a subclass in its file has another method for a call that could reach it.
+    pub fn may_be_overridden(&self, callee: &Type<'db>) -> bool {
+        let Type::Method(function, receiver) = callee else { return false };
+        let Type::Instance(Instance { class, is_exact: false, .. }) = **receiver else { return false };
+        let program = class.0.program;
+        let mut subclasses = program.subclasses.iter().take(1000).map(|&id| Class(Node { program, id }));
+        subclasses.any(|it| it.term().members.contains_key(function.name()) && self.ancestry(it).classes[1..].contains(&class))
+    }
+
     /// A member of a class's body, as it is seen through the class or an instance.
     fn bound(&self, variable: Node<'db>, receiver: &Type<'db>) -> Lookup<'db> {
         let is_class = matches!(receiver, Type::Class(_));

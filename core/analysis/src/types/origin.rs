@@ -73,6 +73,11 @@ impl<'db> Types<'db> {
                     node = sole(all.iter().filter(|&&it| it != TermId::UNBOUND).map(|&it| node.at(it)))?;
                     continue;
                 }
+                Term::Unpacked(whole, position) => {
+                    let Term::Tuple(items) = node.at(*whole).term() else { return None };
+                    node = node.at(*items.get(usize::try_from(*position).ok()?)?);
+                    continue;
+                }
                 Term::Attribute(owner, name) => {
                     self.member(&self.evaluate(node.at(*owner)), name).definitions()
                 }

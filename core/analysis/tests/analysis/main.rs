@@ -1,9 +1,9 @@
 //! The analysis, tested through source text.
 
 mod any_text;
+mod checks;
 mod completion;
 mod definition;
-mod diagnostics;
 mod fixture;
 mod hover;
 mod references;

@@ -1,33 +1,13 @@
-//! Each line that should get a diagnostic says so in a comment: `# error: part of the message`.
+//! Names that are undefined, unbound or unused.
 
+use super::{check, check_all, fixed};
 use crate::fixture::Fixture;
-
-#[track_caller]
-fn check(project: &str) {
-    let fixture = Fixture::new(project);
-    let line_of = |offset: usize| fixture.text[..offset].matches('\n').count();
-    let found = fixture.snapshot().diagnostics(fixture.module).unwrap();
-    let found: Vec<_> = found
-        .iter()
-        .map(|it| {
-            (line_of(it.range.start().into()), format!("{:?}", it.severity).to_lowercase(), it.summary())
-        })
-        .collect();
-    let marks = fixture.text.lines().enumerate().filter_map(|(line, text)| {
-        let (severity, part) = text.split_once("  # ")?.1.split_once(": ")?;
-        Some((line, severity, part))
-    });
-    let expected: Vec<_> = marks.collect();
-    let agree = found.len() == expected.len()
-        && found.iter().zip(&expected).all(|(a, b)| a.0 == b.0 && a.1 == b.1 && a.2.contains(b.2));
-    assert!(agree, "expected {expected:#?}\nfound {found:#?}");
-}
 
 #[test]
 fn every_kind_of_binding_defines_a_name() {
     check(
         "
-        import os.path, sys as system
+        import asyncio.core, sys as system
         from gc import collect, mem_free as free
         a, [b, *c] = d = 1, [2]
         for e in (): pass
@@ -40,7 +20,7 @@ fn every_kind_of_binding_defines_a_name() {
             n = [o for o in j if (p := o)]
             return lambda q: (k, l, m, p, q)
         [r := 1 for _ in ()]
-        os, system, collect, free, b, c, d, e, f, H, i, n, r
+        asyncio, system, collect, free, b, c, d, e, f, H, i, n, r
         j  # error: `j` is not defined
         o  # error: `o` is not defined
         ",
@@ -148,6 +128,7 @@ fn a_pio_program_sees_only_its_words_and_constants() {
                 set(pins, 1)[_DELAY]
             out(exec, 16)
             nop()[HOLD]  # error: a PIO program cannot see those
+            label('top')
             jmp(x_dce, 'top')  # error: did you mean `x_dec`?
         nop()  # error: `nop` is not defined
         ",
@@ -168,7 +149,7 @@ fn a_name_that_is_tested_for_may_be_missing() {
         except:
             text = str
         try:
-            lost.on()  # error: `lost` is not defined
+            lamp.on()  # error: `lamp` is not defined
         except Exception:
             pass
         ",
@@ -189,7 +170,7 @@ fn names_made_at_run_time_silence_the_check() {
     ] {
         check(&format!("{maker}\nx"));
     }
-    for reader in ["globals().get('x')", "exec('x = 1', {})", "def f(): return locals()"] {
+    for reader in ["globals().get('x')", "exec('x = 1', {})", "def f(): return locals()  # noqa"] {
         check(&format!("{reader}\nx  # error: `x` is not defined"));
     }
 }
@@ -217,9 +198,10 @@ fn star_imports_are_followed() {
 
 #[test]
 fn a_star_import_that_cannot_be_seen_into_silences_the_check() {
-    for other in ["b.py\n", "a.mpy\n", "a.py\nfrom b import *", "a.py\nexec(input())", "a.py\ndef ("] {
+    for other in ["a.mpy\n", "a.py\nfrom b import *", "a.py\nexec(input())", "a.py\ndef ("] {
         check(&format!("#- {other}\n#- main.py\nfrom a import *\nanything"));
     }
+    check("from a import *  # warning: not in the project\nanything");
 }
 
 #[test]
@@ -242,6 +224,7 @@ fn help_says_what_to_import_or_what_was_meant() {
     check(
         "
         #- lib/ssd1306.py
+        def show(): pass
         #- main.py
         import math
         pin = Pin(25)  # error: add `from machine import Pin`
@@ -298,8 +281,193 @@ fn only_the_first_error_is_the_boards() {
 #[test]
 fn a_module_that_appears_on_disk_is_noticed() {
     let mut fixture = Fixture::new("from pins import *\nlost");
-    assert_eq!(fixture.snapshot().diagnostics(fixture.module).unwrap().len(), 0);
+    let codes = |fixture: &Fixture| Vec::from_iter(super::diagnostics(fixture).iter().map(|it| it.code));
+    assert_eq!(codes(&fixture), ["unresolved-import"]);
     std::fs::write(fixture.folder.path().join("pins.py"), "").unwrap();
     fixture.analysis.refresh();
-    assert_eq!(fixture.snapshot().diagnostics(fixture.module).unwrap().len(), 1);
+    assert_eq!(codes(&fixture), ["undefined-name"]);
+}
+
+#[test]
+fn the_top_level_runs_in_order() {
+    check(
+        "
+        main()  # error: not defined yet
+        def main(): return later
+        later = 1
+        while main():
+            if later > 1:
+                print(last)
+            last = later
+        ",
+    );
+    check("def set_up():\n    global led\n    led = 1\nset_up()\nled\nled = 2");
+}
+
+#[test]
+fn a_test_for_several_boards_has_its_runners_names() {
+    check("def instance0(): multitest.globals(IP=1)\ndef instance1(): return IP, PORT  # error: `PORT`");
+    check("multitest.next()  # error: not defined");
+}
+
+#[test]
+fn code_that_does_not_run_on_this_board_is_not_checked() {
+    check(
+        "
+        import sys
+        if sys.platform == 'linux':
+            lost
+        class Tests:
+            @sys.skip  # error: has no `skip`
+            def test(self): lost
+        ",
+    );
+}
+
+#[test]
+fn a_local_is_read_before_it_has_a_value() {
+    check(
+        "
+        total = 0
+        def add(step):
+            total += step  # error: add `global total`
+        def twice():
+            'Doubles it.'
+            total = total * 2  # error: add `global total`
+        def outer():
+            count = 0
+            def inner(): count += 1  # error: add `nonlocal count`
+            return inner
+        def branches(flag):
+            if flag:
+                a = 1
+            else:
+                return a  # error: before it has a value
+            return a
+        def first_round(read):
+            while True:
+                if read(): pass
+                change = read() - last  # error: before it has a value
+                last = change
+        def caught():
+            try: pass
+            except OSError as error: pass
+            return error  # error: no value any more
+        def deleted(a):
+            del a
+            return a  # error: no value any more
+        def hides_a_module():
+            time.sleep(1)  # error: before it has a value
+            import time
+        ",
+    );
+}
+
+#[test]
+fn a_local_that_may_have_a_value_is_not_reported() {
+    check(
+        "
+        def rounds(items):
+            for index, item in enumerate(items):
+                if index:
+                    print(before)
+                print(index and before)
+                if not item:
+                    before = item
+                    continue
+                print(before)
+            return item
+        def tried(read):
+            try:
+                value = read()
+            finally:
+                print(value)
+            try:
+                return unset
+            except NameError:
+                unset = 1
+        def closure():
+            def give():
+                nonlocal value
+                value = 1
+            give()
+            print(value, (n := 2) + n)
+            value = 0
+        ",
+    );
+}
+
+#[test]
+fn an_assignment_that_misses_the_global() {
+    check(
+        "
+        from machine import Pin
+        pressed, led, data = False, 1, 2
+        timer = None
+        def on_press(pin):
+            pressed = True  # warning: add `global pressed`
+            timer = Pin(1)  # warning: add `global timer`
+            data = pin.read()
+            led = 3
+            return led
+        print(pressed, timer, led, data)
+        ",
+    );
+}
+
+#[test]
+fn unused_names_are_hints() {
+    check_all(
+        "
+        import gc  # hint: `gc` is imported
+        import micropython, json as json, struct, time
+        from micropython import const
+        from machine import Pin, ADC  # hint: `ADC` is imported
+        try:
+            import errno
+        except ImportError:
+            pass
+        __all__ = ['struct']
+        A = const(1)
+        @micropython.native
+        def f(unused, pin: Pin):
+            level = 1  # hint: `level` is assigned
+            _skipped = a, b = 1, 2
+            for i in range(3): pass
+            kept = 2
+            return lambda: (kept, time)
+        ",
+    );
+    check_all("#- boot.py\nimport gc");
+}
+
+#[test]
+fn an_import_goes_where_a_person_would_put_it() {
+    assert_eq!(
+        fixed("'Doc.'\nimport gc  # why\n\ntime.sleep(1)"),
+        "'Doc.'\nimport gc  # why\nimport time\n\ntime.sleep(1)\n"
+    );
+    assert_eq!(
+        fixed("# Blinks.\n@print\ndef f(): Pin(1)"),
+        "# Blinks.\nfrom machine import Pin\n@print\ndef f(): Pin(1)\n"
+    );
+    assert_eq!(fixed("from machine import (ADC,)\nPin(1)"), "from machine import (ADC, Pin,)\nPin(1)\n");
+    assert_eq!(fixed("import gc; time.sleep(1)"), "import gc; import time; time.sleep(1)\n");
+}
+
+#[test]
+fn a_fix_keeps_the_files_line_ends_and_tabs() {
+    let mut fixture = Fixture::new("pass");
+    fixture.text = "n = 0\r\ndef f():\r\n\tn += 1\r\n".to_owned();
+    fixture.analysis.edit(fixture.module.file, fixture.text.clone().into_bytes());
+    let fix = &super::diagnostics(&fixture)[0].fixes[0];
+    assert_eq!(super::apply(&fixture.text, fix), "n = 0\r\ndef f():\r\n\tglobal n\r\n\tn += 1\r\n");
+}
+
+#[test]
+fn lookalikes_are_replaced_a_line_at_a_time() {
+    assert_eq!(fixed("print(“a b”, '’')"), "print(\"a b\", '’')\n");
+    assert_eq!(fixed("if\u{a0}1:\u{a0}pass"), "if 1: pass\n");
+    assert_eq!(fixed("\u{feff}import gc"), "import gc\n");
+    assert_eq!(fixed("x = 3 – 1"), "x = 3 - 1\n");
 }
