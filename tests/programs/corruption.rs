@@ -13,6 +13,7 @@ tests! {
     forged_signals_raise,
     forged_cycles_raise,
     built_ins_that_call_each_other_raise,
+    threads_that_wait_deep_in_built_ins_share_the_stack,
     forged_lengths_are_no_longer_than_the_heap,
     ctrl_c_reaches_long_work_on_buffers,
 }
@@ -94,6 +95,14 @@ fn built_ins_that_call_each_other_raise() {
         let source = format!("class A: {method} = {function}\n{function}(A())");
         assert_eq!(ending(&source), "RuntimeError: maximum recursion depth exceeded", "{source}");
     }
+}
+
+fn threads_that_wait_deep_in_built_ins_share_the_stack() {
+    let source = "import _thread, time\nclass Slow:\n def __repr__(self): time.sleep(1000)\nnest = Slow()\n\
+                  for _ in range(1300): nest = [nest]\nfor _ in range(230): _thread.start_new_thread(repr, (nest,))\n\
+                  time.sleep(1)\nprint('awake')";
+    let (_, record) = TestHost::default().run(&options(&UNIX, "main.py"), source);
+    assert_eq!(record.stdout, b"awake\n");
 }
 
 fn forged_lengths_are_no_longer_than_the_heap() {

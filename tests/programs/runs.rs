@@ -25,6 +25,7 @@ tests! {
     huge_results_are_refused_at_once,
     long_flat_code_runs,
     code_from_exec_is_freed,
+    the_firmware_keeps_part_of_its_own_heap,
     processor_time_leaves_out_sleeps,
 }
 
@@ -215,4 +216,10 @@ fn code_from_exec_is_freed() {
 fn processor_time_leaves_out_sleeps() {
     let source = "import time\ntime.sleep(100000)\nprint(time.clock() < 100000 <= time.ticks_ms() / 1000)";
     assert_eq!(text(&TestHost::default().run(&options(&UNIX, "main.py"), source).1.stdout), "True\n");
+}
+
+/// A Pico has 228,928 bytes free for a script that takes about a thousand itself.
+fn the_firmware_keeps_part_of_its_own_heap() {
+    let printed = on_pico("import gc\ngc.collect()\nprint(gc.mem_free(), end='')").1.stdout;
+    assert!((228_928..230_000).contains(&text(&printed).parse().unwrap()), "{}", text(&printed));
 }

@@ -46,6 +46,8 @@ pub struct Board {
     /// Whether a float takes a block of the heap, and so cannot be made in a hard interrupt handler.
     pub boxed_floats: bool,
     pub heap_bytes: u32,
+    /// What the firmware keeps of that heap once it has started, where this was measured.
+    pub startup_bytes: u32,
     /// The size of the filesystem, unless the board is hosted.
     pub flash_bytes: u32,
     /// The C stack that the firmware lets programs use, which limits recursion.

@@ -108,6 +108,11 @@ impl Vm {
         self.load_types();
         self.load_static_qstrs();
         self.in_rom(crate::objects::make_singletons)?;
+        // A heap of the user's own size is all for the program.
+        if options.heap_bytes == self.board.heap_bytes {
+            let kept = self.alloc(self.board.startup_bytes as usize)?;
+            self.in_rom(|vm| vm.new_object([Value(kept)]))?;
+        }
         self.load_modules(options)?;
         self.start_budget();
         Ok(())

@@ -14,6 +14,7 @@ pub(super) static ESP32: Board = Board {
     threads: Some("GIL"),
     features: &["esp32", "esp32-original", "wlan", "bluetooth"],
     heap_bytes: 160 << 10,
+    startup_bytes: 0,
     flash_bytes: 2 << 20,
     stack_bytes: 15 << 10,
     string_hash_bytes: 2,

@@ -17,6 +17,7 @@ pub(super) static ESP8266: Board = Board {
     features: &["esp8266", "wlan"],
     boxed_floats: false,
     heap_bytes: 37 << 10,
+    startup_bytes: 0,
     flash_bytes: 3 << 20,
     stack_bytes: 8_128,
     string_hash_bytes: 2,

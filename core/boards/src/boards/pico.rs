@@ -16,6 +16,7 @@ pub static PICO: Board = Board {
     float: FloatWidth::Single,
     boxed_floats: true,
     heap_bytes: 233_728,
+    startup_bytes: 3_792,
     flash_bytes: 1408 << 10,
     stack_bytes: 7_936,
     string_hash_bytes: 1,

@@ -10,6 +10,7 @@ pub(super) static PICO2: Board = Board {
     build: "RPI_PICO2",
     features: &["rp2", "rp2350"],
     heap_bytes: 476 << 10,
+    startup_bytes: 0,
     flash_bytes: 3072 << 10,
     stack_bytes: 12_032,
     native_arch: "armv7emsp",

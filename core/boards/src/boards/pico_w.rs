@@ -10,6 +10,7 @@ pub(super) static PICO_W: Board = Board {
     build: "RPI_PICO_W",
     features: &["rp2", "cyw43", "wlan", "bluetooth"],
     heap_bytes: 186 << 10,
+    startup_bytes: 0,
     flash_bytes: 848 << 10,
     gpio_count: 33,
     pin_names: &[("LED", 30), ("WL_GPIO0", 30), ("WL_GPIO1", 31), ("WL_GPIO2", 32)],

@@ -14,6 +14,7 @@ pub(super) static PYBOARD: Board = Board {
     threads: None,
     features: &["stm32"],
     heap_bytes: 100 << 10,
+    startup_bytes: 0,
     flash_bytes: 112 << 10,
     stack_bytes: 15 << 10,
     string_hash_bytes: 2,

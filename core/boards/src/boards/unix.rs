@@ -14,6 +14,7 @@ pub static UNIX: Board = Board {
     float: FloatWidth::Double,
     boxed_floats: true,
     heap_bytes: 64 << 20,
+    startup_bytes: 0,
     flash_bytes: 0,
     stack_bytes: 256 << 10,
     string_hash_bytes: 2,

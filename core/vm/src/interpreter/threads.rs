@@ -64,6 +64,13 @@ pub(crate) struct Threads {
     callbacks: VecDeque<[Value; 2]>,
     is_in_callback: bool,
     waiting_code: Rc<Code>,
+    /// Where the host's stack was when the run began.
+    host_stack_start: usize,
+}
+
+fn host_stack_position() -> usize {
+    let local = 0u8;
+    std::ptr::from_ref(std::hint::black_box(&local)).addr()
 }
 
 impl Default for Threads {
@@ -79,6 +86,7 @@ impl Default for Threads {
             callbacks,
             is_in_callback: false,
             waiting_code: Rc::new(Code::waiting()),
+            host_stack_start: host_stack_position(),
         }
     }
 }
@@ -346,6 +354,9 @@ impl Vm {
             if self.is_over(wait) {
                 self.plan_slice();
                 return Ok(());
+            } else if host_stack_position().abs_diff(self.threads.host_stack_start) > crate::STACK_BYTES / 4 {
+                // The built-ins of all the held threads share the host's stack, and the next one needs its room.
+                return Err(self.too_deep());
             } else if let Some(thread) = self.take_ready_thread() {
                 self.give_turn(thread)?;
             } else if !has_callback {

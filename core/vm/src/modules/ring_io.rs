@@ -64,7 +64,7 @@ impl Ring {
     }
 
     fn store_ends(self, vm: &mut Vm, this: Value) {
-        vm.mem.set_word(this, ENDS, (self.head % self.size() | (self.tail % self.size()) << 16) as u32);
+        vm.mem.set_word(this, ENDS, ((self.head % self.size()) | ((self.tail % self.size()) << 16)) as u32);
     }
 }
 
