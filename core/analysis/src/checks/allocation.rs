@@ -16,15 +16,15 @@ const SMALL_INTS: std::ops::Range<i64> = -(1 << 30)..1 << 30;
 /// Built-ins that make a new object each time, whatever type they are known to return.
 #[rustfmt::skip]
 const MAKERS: &[&str] = &[
-    "bytearray", "bytes", "dict", "enumerate", "filter", "frozenset", "list", "map", "memoryview", "object", "open",
-    "range", "reversed", "set", "sorted", "str", "tuple", "zip",
+    "bytearray", "bytes", "dict", "enumerate", "filter", "frozenset", "list", "map", "memoryview", "object",
+    "open", "range", "reversed", "set", "sorted", "str", "tuple", "zip",
 ];
 
 /// Built-ins and methods whose result is usually an object that exists already.
 #[rustfmt::skip]
 const FINDERS: &[&str] = &[
-    "abs", "chr", "const", "get", "getattr", "globals", "heappop", "max", "min", "name", "next", "pop", "popleft",
-    "choice", "setdefault", "sum",
+    "abs", "choice", "chr", "const", "get", "getattr", "globals", "heappop", "max", "min", "name", "next",
+    "pop", "popleft", "setdefault", "sum",
 ];
 
 pub struct Allocation {

@@ -1,8 +1,8 @@
 //! ## `bad-call`
 //!
-//! A call that raises `TypeError`: too many or too few arguments, a keyword that the function lacks, or something that
-//! cannot be called. An error. Many of the firmware's functions take no keywords at all, and some take other ones on
-//! other boards.
+//! A call that raises `TypeError`: too many or too few arguments, a keyword that the function lacks, or
+//! something that cannot be called. An error. Many of the firmware's functions take no keywords at all, and
+//! some take other ones on other boards.
 //!
 //! ```python
 //! number = int.from_bytes(b"\x01\x02", byteorder="big")
@@ -12,9 +12,10 @@
 //! number = int.from_bytes(b"\x01\x02", "big")
 //! ```
 //!
-//! For the firmware's functions it also reports a float or a string where an integer is needed, a handler that cannot take
-//! the arguments that it will get, a handler that is called instead of passed, a function given to `asyncio` in place of
-//! its coroutine, `hard=True` where the board refuses it, and `await` of a function that returns `None`. Nothing is reported under `except TypeError`.
+//! For the firmware's functions it also reports a float or a string where an integer is needed, a handler
+//! that cannot take the arguments that it will get, a handler that is called instead of passed, a function
+//! given to `asyncio` in place of its coroutine, `hard=True` where the board refuses it, and `await` of a
+//! function that returns `None`. Nothing is reported under `except TypeError`.
 
 use ferrule_boards::Hardness;
 use ferrule_syntax::TextRange;

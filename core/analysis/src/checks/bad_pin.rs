@@ -1,7 +1,7 @@
 //! ## `bad-pin`
 //!
-//! A pin, bus or timer that the board lacks, or a pin that cannot do what is asked of it. An error, or a warning where the
-//! firmware accepts it and the hardware does not.
+//! A pin, bus or timer that the board lacks, or a pin that cannot do what is asked of it. An error, or a
+//! warning where the firmware accepts it and the hardware does not.
 //!
 //! ```python
 //! from machine import ADC, Pin
@@ -13,9 +13,10 @@
 //! soil = ADC(Pin(26))
 //! ```
 //!
-//! It checks a pin's number or name; output, pull resistors and interrupts; `ADC`, `PWM`, `DAC` and `TouchPad`; the ids of
-//! buses, timers and state machines; which bus a pin belongs to; and pins that the flash or the wireless chip needs. A pin is
-//! followed through variables, attributes and imports that are given one value. Nothing is reported under `except ValueError`.
+//! It checks a pin's number or name; output, pull resistors and interrupts; `ADC`, `PWM`, `DAC` and
+//! `TouchPad`; the ids of buses, timers and state machines; which bus a pin belongs to; and pins that the
+//! flash or the wireless chip needs. A pin is followed through variables, attributes and imports that are
+//! given one value. Nothing is reported under `except ValueError`.
 
 use ferrule_boards::{Board, Peripheral, PinSet, Wiring};
 use ferrule_syntax::ast::ExprId;
@@ -57,6 +58,7 @@ impl<'db> Use<'_, 'db> {
         let receiver = || Some(cx.types.value_before_trailer(call.chain.id, call.position.checked_sub(1)?));
         match (class, name) {
             ("Pin", "__init__") => {
+                self.rounds(first?);
                 let pin = self.existing(first?)?;
                 self.set_up(pin, first?, 1);
             }
@@ -173,6 +175,23 @@ impl<'db> Use<'_, 'db> {
             _ => {}
         }
         None
+    }
+
+    /// A warning only, since the loop may pass over some of its numbers.
+    fn rounds(&mut self, expr: ExprId) {
+        let types = &self.cx.types;
+        let missing =
+            types.rounds(types.value(expr)).into_iter().flatten().find_map(|it| match types.of_value(it) {
+                Type::Literal(Literal::Int(number)) if self.board.pin_numbered(number).is_none() => {
+                    Some(number)
+                }
+                _ => None,
+            });
+        if let Some(number) = missing {
+            let message =
+                format!("the loop comes to {number}, and the {} has no such pin", board_title(self.board));
+            self.report(Severity::Warning, expr, message, None);
+        }
     }
 
     fn ability(&mut self, expr: ExprId, able: PinSet, doing: &str) {

@@ -18,9 +18,10 @@
 //!     await asyncio.sleep(1)
 //! ```
 //!
-//! It reports `time.sleep`, `sleep_ms`, `sleep_us`, `pyb.delay`, `pyb.udelay`, `input`, the functions of `requests`, and
-//! a `while True` with no `await` and no way out. A pause below 10 ms passes, and so does any in microseconds whose
-//! length is not known: `asyncio` cannot time those. A call of one of the file's own functions that waits is an info.
+//! It reports `time.sleep`, `sleep_ms`, `sleep_us`, `pyb.delay`, `pyb.udelay`, `input`, the functions of
+//! `requests`, and a `while True` with no `await` and no way out. A pause below 10 ms passes, and so does any
+//! in microseconds whose length is not known: `asyncio` cannot time those. A call of one of the file's own
+//! functions that waits is an info.
 
 use ferrule_compiler::scope::ScopeId;
 use ferrule_syntax::ast::{ExprId, ExprKind, StmtKind};

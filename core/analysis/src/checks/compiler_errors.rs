@@ -1,8 +1,9 @@
 //! ## `syntax` and `compile`
 //!
-//! What the board's compiler refuses. `syntax` is text outside MicroPython's grammar, such as `match` or a file in UTF-16.
-//! `compile` is well-formed text that cannot be compiled: `break` outside a loop, `const()` of a variable, a type error in
-//! viper, or an instruction that the processor lacks. Both are errors, and cannot be silenced.
+//! What the board's compiler refuses. `syntax` is text outside MicroPython's grammar, such as `match` or a
+//! file in UTF-16. `compile` is well-formed text that cannot be compiled: `break` outside a loop, `const()`
+//! of a variable, a type error in viper, or an instruction that the processor lacks. Both are errors, and
+//! cannot be silenced.
 //!
 //! ```python
 //! WIDTH = 128

@@ -1,6 +1,7 @@
 //! ## `cpython-difference`
 //!
-//! Code that works on a computer's Python, and on the board fails (an error) or quietly does something else (a warning).
+//! Code that works on a computer's Python, and on the board fails (an error) or quietly does something else
+//! (a warning).
 //!
 //! ```python
 //! mirrored = "0011"[::-1]
@@ -242,7 +243,8 @@ fn in_trailer<'db>(cx: &Context<'db>, chain: &Chain<'db>, position: usize) -> Fo
 }
 
 fn has_step(cx: &Context<'_>, index: ExprId) -> bool {
-    matches!(cx.code.tree[index].kind, ExprKind::Slice { step: Some(step), .. } if cx.int(step).is_some_and(|it| it != 1))
+    let ExprKind::Slice { step: Some(step), .. } = cx.code.tree[index].kind else { return false };
+    cx.int(step).is_some_and(|it| it != 1)
 }
 
 /// What the last step of an expression applies to, and that step.

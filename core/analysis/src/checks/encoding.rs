@@ -1,8 +1,9 @@
 //! ## `encoding`
 //!
-//! A character that compiles, but not as its writer meant. The board takes a byte-order mark, a no-break space or a curly
-//! quote for part of a name, and copies a string's bytes whatever their encoding. An error if the name is read, and otherwise
-//! a warning. Where such a character breaks the grammar, `syntax` names it.
+//! A character that compiles, but not as its writer meant. The board takes a byte-order mark, a no-break
+//! space or a curly quote for part of a name, and copies a string's bytes whatever their encoding. An error
+//! if the name is read, and otherwise a warning. Where such a character breaks the grammar, `syntax` names
+//! it.
 //!
 //! ```python
 //! print(“ready”)
@@ -48,7 +49,7 @@ pub fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
     }
 }
 
-/// If `range` is a lookalike, replaces it and the others on its line, apart from those in strings and comments.
+/// If `range` is a lookalike, replaces it and the others on its line, outside strings and comments.
 pub fn fix(code: &Code<'_>, range: TextRange) -> Option<Fix> {
     let line = TextRange::new(range.start(), fixes::line_end(code, range.start()));
     let text = code.source[Range::from(line)].utf8_chunks().next()?.valid();

@@ -1,4 +1,5 @@
-//! Modules that are on the board though not in the project. One that shares a name with the firmware's replaces it.
+//! Modules that are on the board though not in the project. One that shares a name with the firmware's
+//! replaces it.
 
 use ferrule_boards::mip_package;
 use ferrule_syntax::ast::{ExprKind, TrailerKind};

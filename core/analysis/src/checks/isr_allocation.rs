@@ -1,7 +1,7 @@
 //! ## `isr-allocation`
 //!
-//! A hard interrupt handler, or a function that it calls, takes memory from the heap. The heap is locked then, so it raises
-//! `MemoryError`. An error, or a warning if that depends on the values.
+//! A hard interrupt handler, or a function that it calls, takes memory from the heap. The heap is locked
+//! then, so it raises `MemoryError`. An error, or a warning if that depends on the values.
 //!
 //! ```python
 //! from machine import Pin
@@ -22,14 +22,17 @@
 //! Pin(10).irq(on_edge, hard=True)
 //! ```
 //!
-//! A handler is hard with `hard=True`, and on the pyboard with `pyb.ExtInt`, `pyb.Timer` and `pyb.Switch`. These allocate:
+//! A handler is hard with `hard=True`, and on the pyboard with `pyb.ExtInt`, `pyb.Timer` and `pyb.Switch`.
+//! These allocate:
 //!
 //! - lists, dicts, sets, comprehensions, slices, tuples that are not constant, and growing a container;
 //! - building a string, and any of the firmware's functions that returns new text, bytes or a container;
 //! - floats, except on the ESP8266, and arithmetic with a constant of more than 30 bits;
-//! - instances, functions, generators, `*args`, and a method that is named without being called, such as `self.report`.
+//! - instances, functions, generators, `*args`, and a method that is named without being called, such as
+//!   `self.report`.
 //!
-//! An allocation in another file is reported at the call that leads there. A handler is checked from the file that installs it.
+//! An allocation in another file is reported at the call that leads there. A handler is checked from the file
+//! that installs it.
 
 use std::collections::VecDeque;
 use std::rc::Rc;

@@ -1,7 +1,7 @@
 //! ## `missing-await`
 //!
-//! A call of an `async def`, or of something of `asyncio`'s that waits, is not awaited. The call only makes a coroutine:
-//! its code never runs, and unlike CPython the board prints no warning. A warning.
+//! A call of an `async def`, or of something of `asyncio`'s that waits, is not awaited. The call only makes a
+//! coroutine: its code never runs, and unlike CPython the board prints no warning. A warning.
 //!
 //! ```python
 //! import asyncio
@@ -19,8 +19,9 @@
 //!     await asyncio.sleep_ms(300)
 //! ```
 //!
-//! It reports a coroutine that is dropped, or is taken for its result: tested, printed, computed with or unpacked, at once
-//! or through a variable. It also reports an `async def` as the handler of a pin or a timer.
+//! It reports a coroutine that is dropped, or is taken for its result: tested, printed, computed with or
+//! unpacked, at once or through a variable. It also reports an `async def` as the handler of a pin or a
+//! timer.
 
 use ferrule_compiler::scope::{Access, ScopeKind};
 use ferrule_syntax::TextRange;

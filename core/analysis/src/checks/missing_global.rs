@@ -1,7 +1,7 @@
 //! ## `missing-global`
 //!
-//! A function assigns a name that is also a global variable, and never reads it. The assignment makes a new local,
-//! so the global keeps its value. A warning.
+//! A function assigns a name that is also a global variable, and never reads it. The assignment makes a new
+//! local, so the global keeps its value. A warning.
 //!
 //! ```python
 //! pressed = False
@@ -20,8 +20,8 @@
 //! print(pressed)
 //! ```
 //!
-//! It is reported only if the value is a constant, a name or arithmetic, or if the global starts as `None`. The result
-//! of a call may just be unwanted.
+//! It is reported only if the value is a constant, a name or arithmetic, or if the global starts as `None`.
+//! The result of a call may just be unwanted.
 
 use ferrule_compiler::scope::{ScopeId, ScopeKind};
 use ferrule_syntax::ast::{ExprKind, StmtKind};

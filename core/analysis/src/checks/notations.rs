@@ -1,4 +1,5 @@
-//! What MicroPython lacks in the notations that strings hold: patterns, `struct` formats and `str.format` templates.
+//! What MicroPython lacks in the notations that strings hold: patterns, `struct` formats and `str.format`
+//! templates.
 
 use crate::diagnostic::Severity;
 

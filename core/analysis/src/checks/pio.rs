@@ -1,7 +1,7 @@
 //! ## `pio`
 //!
-//! A fault in a program for `rp2.asm_pio`. What the assembler refuses is an error. It checks little, and turns a wrong
-//! operand into some other instruction without a word: that is a warning.
+//! A fault in a program for `rp2.asm_pio`. What the assembler refuses is an error. It checks little, and
+//! turns a wrong operand into some other instruction without a word: that is a warning.
 //!
 //! ```python
 //! import rp2
@@ -17,9 +17,10 @@
 //!     set(x, 31)
 //! ```
 //!
-//! It checks the number, kind and range of each instruction's operands; labels that are missing or repeated; a delay that
-//! does not fit beside the side-set bits; `.side()` with no `sideset_init` or with too large a value; and a length of more
-//! than 32 instructions. A global that the program cannot see is an `undefined-name`.
+//! It checks the number, kind and range of each instruction's operands; labels that are missing or repeated;
+//! a delay that does not fit beside the side-set bits; `.side()` with no `sideset_init` or with too large a
+//! value; and a length of more than 32 instructions. A global that the program cannot see is an
+//! `undefined-name`.
 
 use std::ops::RangeInclusive;
 
@@ -48,11 +49,13 @@ enum Operand {
     Word(&'static [&'static str]),
     /// With the severity of a number outside the range.
     Number(RangeInclusive<i64>, Severity),
+    /// The number of an interrupt flag.
+    Flag,
     Label,
     Any,
 }
 
-use Operand::{Any, Label, Number, Word};
+use Operand::{Any, Flag, Label, Number, Word};
 
 const BITS: Operand = Number(1..=32, Severity::Error);
 const FIVE_BITS: Operand = Number(0..=31, Severity::Warning);
@@ -80,8 +83,8 @@ const FORMS: &[(&str, &[Operand])] = &[
     ("pull", &[PULL]),
     ("pull", &[PULL, PULL]),
     ("mov", &[Word(&["pins", "x", "y", "exec", "pc", "isr", "osr"]), Word(MOV_SOURCES)]),
-    ("irq", &[FIVE_BITS]),
-    ("irq", &[Word(&["block", "noblock", "clear"]), FIVE_BITS]),
+    ("irq", &[Flag]),
+    ("irq", &[Word(&["block", "noblock", "clear"]), Flag]),
     ("set", &[Word(&["pins", "x", "y", "pindirs"]), FIVE_BITS]),
 ];
 
@@ -260,6 +263,17 @@ impl<'db> Program<'_, 'db> {
                             self.report(*severity, arg.range, message())
                         }
                         _ => {}
+                    }
+                }
+                Flag => {
+                    // Above the flag's three bits are `rel`'s, and on the RP2350 one for a neighbouring block.
+                    let bits = if self.cx.code.board.has_any("rp2350") { 0x1f } else { 0x17 };
+                    if self.cx.int(arg.value).is_some_and(|it| it & !bits != 0) {
+                        self.report(
+                            Severity::Warning,
+                            arg.range,
+                            "the interrupt flags are 0 to 7".to_owned(),
+                        );
                     }
                 }
                 Label => self.jump(arg, labels),

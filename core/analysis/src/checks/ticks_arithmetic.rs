@@ -1,7 +1,8 @@
 //! ## `ticks-arithmetic`
 //!
-//! `+`, `-`, `<` or `>` on a value from `time.ticks_ms`, `ticks_us`, `ticks_cpu` or `ticks_add`. These counters wrap
-//! around, microseconds after 18 minutes and milliseconds after 12 days, and the result is then wrong. A warning.
+//! `+`, `-`, `<` or `>` on a value from `time.ticks_ms`, `ticks_us`, `ticks_cpu` or `ticks_add`. These
+//! counters wrap around, microseconds after 18 minutes and milliseconds after 12 days, and the result is then
+//! wrong. A warning.
 //!
 //! ```python
 //! import time

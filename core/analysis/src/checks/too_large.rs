@@ -1,10 +1,12 @@
 //! ## `too-large`
 //!
-//! A file that the board probably cannot compile: the compiler holds the whole parsed file in the heap, and raises
-//! `MemoryError` if it does not fit. An info. Upload the `.mpy` file that `ferrule build` makes, or split the file.
+//! A file that the board probably cannot compile: the compiler holds the whole parsed file in the heap, and
+//! raises `MemoryError` if it does not fit. An info. Upload the `.mpy` file that `ferrule build` makes, or
+//! split the file.
 //!
-//! The estimate is 14 bytes for each token, plus the strings of more than 10 bytes. For a Pico the limit is near
-//! 2,000 lines of dense code. It is for an empty heap, so a smaller file can fail once a program has taken its share.
+//! The estimate is 14 bytes for each token, plus the strings of more than 10 bytes. For a Pico the limit is
+//! near 2,000 lines of dense code. It is for an empty heap, so a smaller file can fail once a program has
+//! taken its share.
 
 use ferrule_syntax::{TextRange, TokenKind};
 

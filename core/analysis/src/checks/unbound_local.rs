@@ -1,6 +1,7 @@
 //! ## `unbound-local`
 //!
-//! A function reads one of its variables before anything can have given it a value, which raises `NameError`. An error.
+//! A function reads one of its variables before anything can have given it a value, which raises `NameError`.
+//! An error.
 //!
 //! Assigning a name anywhere in a function makes it local in all of it, and hides a global of that name:
 //!
@@ -19,8 +20,8 @@
 //!     presses += 1
 //! ```
 //!
-//! `del` takes a value away, and so does the end of `except … as name`. A variable that has a value on some ways
-//! through the function and not on others is not reported.
+//! `del` takes a value away, and so does the end of `except … as name`. A variable that has a value on some
+//! ways through the function and not on others is not reported.
 
 use ferrule_compiler::CodeKind;
 use ferrule_compiler::scope::{Access, NameKind, Occurrence, ScopeId, ScopeKind};

@@ -1,7 +1,7 @@
 //! ## `undefined-name`
 //!
-//! A global that nothing gives a value, or that the top level reads before it does, which raises `NameError`. An error.
-//! MicroPython has fewer built-ins than CPython: `FileNotFoundError` and `format` are undefined.
+//! A global that nothing gives a value, or that the top level reads before it does, which raises `NameError`.
+//! An error. MicroPython has fewer built-ins than CPython: `FileNotFoundError` and `format` are undefined.
 //!
 //! ```python
 //! time.sleep(1)
@@ -20,15 +20,17 @@
 //! - in `main.py`, the globals of the `boot.py` beside it, except on `unix`;
 //! - a `const()`, in all the text after it;
 //! - `require`, `module` and the build's other words, in a file with `manifest` in its name;
-//! - `multitest` and the names given to `multitest.globals`, in a test for several boards, which has an `instance0`;
-//! - viper's casts in a viper function, and PIO's words in an `asm_pio` function, where the module's globals are hidden.
+//! - `multitest` and the names given to `multitest.globals`, in a test for several boards, which has an
+//!   `instance0`;
+//! - viper's casts in a viper function, and PIO's words in an `asm_pio` function, where the module's globals
+//!   are hidden.
 //!
-//! A board's start-up code leaves some modules imported for the main script, such as `machine` on the Pico. Using them
-//! without an import is an info in `main.py` and `boot.py`, and a warning in other files.
+//! A board's start-up code leaves some modules imported for the main script, such as `machine` on the Pico.
+//! Using them without an import is an info in `main.py` and `boot.py`, and a warning in other files.
 //!
-//! Nothing is reported in annotations and assembler bodies, or for a name that a `try` with `except NameError` uses. Nor is it
-//! in a file that star-imports a module that cannot be read, or that can make globals at run time, as with
-//! `globals()[name] = value` or `exec(text)`.
+//! Nothing is reported in annotations and assembler bodies, or for a name that a `try` with
+//! `except NameError` uses. Nor is it in a file that star-imports a module that cannot be read, or that can
+//! make globals at run time, as with `globals()[name] = value` or `exec(text)`.
 
 use std::cell::LazyCell;
 
@@ -208,7 +210,7 @@ fn added_to_builtins<'db>(code: &Code<'db>) -> impl Iterator<Item = Symbol> {
     })
 }
 
-/// MicroPython's runner of tests for several boards gives each `multitest`, and what another passes to `multitest.globals`.
+/// A test for several boards gets `multitest` from its runner, and the keywords of `multitest.globals`.
 fn from_test_runner(code: &Code<'_>) -> Vec<Symbol> {
     let tree = code.tree;
     let Some(runner) = tree.symbols.find("instance0").and(tree.symbols.find("multitest")) else {

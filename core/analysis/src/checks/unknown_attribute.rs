@@ -1,7 +1,8 @@
 //! ## `unknown-attribute`
 //!
-//! An attribute that a module, class or object lacks, which raises `AttributeError`. An error. MicroPython's built-in types
-//! have fewer methods than CPython's, and boards differ: the help says which boards have it, or what to use instead.
+//! An attribute that a module, class or object lacks, which raises `AttributeError`. An error. MicroPython's
+//! built-in types have fewer methods than CPython's, and boards differ: the help says which boards have it,
+//! or what to use instead.
 //!
 //! ```python
 //! label = "volts".ljust(10)
@@ -11,10 +12,11 @@
 //! label = "{:<10}".format("volts")
 //! ```
 //!
-//! It also reports assigning to a method of the firmware, as in `led.value = 1`. Where a subclass could supply the attribute,
-//! as on `self` or an annotated parameter, it is a warning, and only if it looks like a slip for another one, the class is the
-//! firmware's, or the file makes instances of that class. Nothing is reported under `except AttributeError`, for a name that the file tests with `hasattr`, or
-//! on a class with `__getattr__` or an unknown base.
+//! It also reports assigning to a method of the firmware, as in `led.value = 1`. Where a subclass could
+//! supply the attribute, as on `self` or an annotated parameter, it is a warning, and only if it looks like a
+//! slip for another one, the class is the firmware's, or the file makes instances of that class. Nothing is
+//! reported under `except AttributeError`, for a name that the file tests with `hasattr`, or on a class with
+//! `__getattr__` or an unknown base.
 
 use ferrule_syntax::ast::Ident;
 use rustc_hash::FxHashSet;

@@ -1,7 +1,7 @@
 //! ## `unresolved-import`
 //!
-//! An import of a module that is in neither the firmware nor the project, or of a name that a module lacks. The message says
-//! if the module is another board's, is CPython's alone, or can be installed with `mip`.
+//! An import of a module that is in neither the firmware nor the project, or of a name that a module lacks.
+//! The message says if the module is another board's, is CPython's alone, or can be installed with `mip`.
 //!
 //! ```python
 //! from typing import Optional
@@ -16,10 +16,10 @@
 //!     pass
 //! ```
 //!
-//! A missing name, or a module of another board's firmware, is an error. Any other module may be on the board already, so it
-//! is a warning, and an info if the file changes `sys.path`. List such modules under `installed` in the
-//! [configuration](configuration.md#checks), or `require` them in a `manifest.py`. What comes from them causes no other
-//! diagnostics.
+//! A missing name, or a module of another board's firmware, is an error. Any other module may be on the board
+//! already, so it is a warning, and an info if the file changes `sys.path`. List such modules under
+//! `installed` in the [configuration](configuration.md#checks), or `require` them in a `manifest.py`. What
+//! comes from them causes no other diagnostics.
 
 use ferrule_boards::{boards_with, is_cpython_only, mip_package};
 use ferrule_syntax::TextRange;

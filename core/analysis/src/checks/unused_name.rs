@@ -1,7 +1,7 @@
 //! ## `unused-name`
 //!
-//! An import, or a function's variable, that nothing in the file reads. A hint: editors dim the name. On a board an
-//! unused import costs memory too.
+//! An import, or a function's variable, that nothing in the file reads. A hint: editors dim the name. On a
+//! board an unused import costs memory too.
 //!
 //! ```python
 //! import json
@@ -14,8 +14,9 @@
 //!     _line = uart.readline()
 //! ```
 //!
-//! Imports are not reported in `__init__.py` and `boot.py`, which pass their names on, in a `try`, or if a string
-//! such as one in `__all__` holds the name. Nor are parameters, loop variables and the parts of an unpacked tuple.
+//! Imports are not reported in `__init__.py` and `boot.py`, which pass their names on, in a `try`, or if a
+//! string such as one in `__all__` holds the name. Nor are parameters, loop variables and the parts of an
+//! unpacked tuple.
 
 use ferrule_compiler::scope::{Occurrence, ScopeKind};
 use ferrule_syntax::ast::{ExprId, ExprKind, Ident, StmtKind};

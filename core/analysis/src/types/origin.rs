@@ -3,11 +3,13 @@
 use ferrule_syntax::ast::ExprId;
 
 use super::value::Node;
-use super::{BindingKind, Definition, Literal, Type, Types};
+use super::{BindingKind, Definition, Literal, Lookup, Type, Types};
 use crate::index::{Argument, Passing, Term, TermId};
 
 /// A longer chain of assignments is not followed.
 const MAX_STEPS: usize = 24;
+
+const MAX_ROUNDS: usize = 64;
 
 /// An expression of any file.
 #[derive(Clone, Copy)]
@@ -61,9 +63,20 @@ impl<'db> Types<'db> {
         Some((self.evaluate(node.at(*owner)), name))
     }
 
+    /// For the variable of a loop over a tuple or a list that is written out: the values that it takes.
+    pub fn rounds(&self, value: Value<'db>) -> Option<Vec<Value<'db>>> {
+        let item = self.first_made(value.0)?;
+        let Term::Item(iterable) = *item.term() else { return None };
+        let whole = self.first_made(item.at(iterable))?;
+        let listed =
+            if let Term::Collection(_, items, None) = *whole.term() { whole.at(items) } else { whole };
+        let (Term::Tuple(items) | Term::Union(items)) = listed.term() else { return None };
+        Some(items.iter().take(MAX_ROUNDS).map(|&it| Value(whole.at(it))).collect())
+    }
+
     fn first_made(&self, mut node: Node<'db>) -> Option<Node<'db>> {
         for _ in 0..MAX_STEPS {
-            let definitions = match node.term() {
+            let lookup = match node.term() {
                 Term::Binding { kind: BindingKind::Parameter, .. } => return None,
                 Term::Binding { value, .. } | Term::Narrowed(value, ..) | Term::Declared(_, value) => {
                     node = node.at(*value);
@@ -78,14 +91,13 @@ impl<'db> Types<'db> {
                     node = node.at(*items.get(usize::try_from(*position).ok()?)?);
                     continue;
                 }
-                Term::Attribute(owner, name) => {
-                    self.member(&self.evaluate(node.at(*owner)), name).definitions()
-                }
-                Term::ImportFrom(module, name) => self.import_from(node.at(*module), name).definitions(),
-                Term::Inherited(name) => self.inherited(node.program, name).definitions(),
+                Term::Attribute(owner, name) => self.member(&self.evaluate(node.at(*owner)), name),
+                Term::ImportFrom(module, name) => self.import_from(node.at(*module), name),
+                Term::Inherited(name) => self.inherited(node.program, name),
                 _ => return Some(node),
             };
-            let bindings = definitions.into_iter().filter_map(|it| match it {
+            let Lookup::Found(member) = lookup else { return None };
+            let bindings = member.definitions.iter().filter_map(|it| match *it {
                 Definition::Binding(binding) => Some(binding),
                 Definition::Module(..) => None,
             });

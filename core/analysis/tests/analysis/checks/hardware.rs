@@ -16,6 +16,8 @@ fn a_pin_must_exist() {
         P(wiring.LED)  # error: its pins are 0 to 29
         m.Pin(Pins.BASE + 2, P.OUT)  # error: no pin 30
         P('led')  # error: did you mean `\"LED\"`?
+        [P(n) for n in (2, 40)]  # warning: comes to 40
+        for n in [1, 2]: P(n)
         P(-1)  # error: no pin -1
         def maybe(number): return P(number), P('GP28'), P(P.board.LED)
         try:
@@ -137,6 +139,7 @@ fn pio_operands_and_labels() {
             set(y, x_dec)
             wait(0, irq, rel(1))
             irq(block, rel(0))
+            irq(clear, 8)  # warning: flags are 0 to 7
             jmp(pin, 'end')[31]
             label('end')
         ",
