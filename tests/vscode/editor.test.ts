@@ -146,6 +146,110 @@ inProject("show bytecode", { "main.py": DOUBLER }, async (window) => {
   await window.expect(view.locator(".view-line"), /LOAD_CONST_SMALL_INT +21/);
 });
 
+const SNIPPETS = {
+  "main.py": `import machine
+
+def later():
+    for n in range(3):
+        total += n
+    print("total", total)
+list("\x03\x04\x18")
+`,
+  "lib/units.py": "DOZEN = 12\n",
+};
+
+inProject("use the REPL and run selections", SNIPPETS, async (window) => {
+  const { keyboard } = window.page;
+  await window.open("main.py");
+  await window.command("Ferrule: Open REPL");
+  await window.expect(window.terminalRows, "more information.\n>>>");
+  await keyboard.type("import units\ntotal = units.DO\t\n");
+  await window.expect(window.terminalRows, ">>> total = units.DOZEN\n>>>");
+  await keyboard.press("Control+e");
+  await keyboard.type("while True: pass");
+  await keyboard.press("Control+d");
+  await window.expect(window.terminalRows, "=== while True: pass");
+
+  // The body of the function, from its first word on.
+  await window.append("");
+  for (const key of ["ArrowUp", "ArrowUp", "ArrowUp", "ArrowUp", "Home"]) await keyboard.press(key);
+  for (const key of ["ArrowDown", "ArrowDown", "End"]) await keyboard.press(`Shift+${key}`);
+  await window.command("Ferrule: Run Selection");
+  await window.expect(window.terminalRows, '===     total += n\n=== print("total", total)\ntotal 15\n>>>');
+
+  await keyboard.press("Control+End");
+  await keyboard.press("ArrowUp");
+  await keyboard.type("print(");
+  await keyboard.press("End");
+  await keyboard.type(", total)");
+  await keyboard.press("Control+Alt+Enter");
+  await window.expect(window.terminalRows, "['\\x03', '\\x04', '\\x18'] 15\n>>>");
+});
+
+inProject("start a project from the walkthrough", { "notes.txt": "" }, async (window) => {
+  const { page } = window;
+  async function answer(board: string): Promise<void> {
+    await eventually(() => window.choose(board));
+    const dialog = page.locator(".quick-input-widget");
+    await eventually(async () => {
+      assert.equal(await dialog.locator(".quick-input-box input").inputValue(), `${window.folder}/`);
+    });
+    await eventually(async () => {
+      await dialog.getByText("Create Here").click({ timeout: 5000 });
+      await dialog.waitFor({ state: "hidden", timeout: 5000 });
+    });
+  }
+  // A narrower window hides the text beside the steps.
+  await page.setViewportSize({ width: 1700, height: 900 });
+  await window.command("Welcome: Open Walkthrough...");
+  await eventually(() => window.choose("Get Started with Ferrule"));
+  await page
+    .frameLocator("iframe.webview.ready")
+    .frameLocator("#active-frame")
+    .getByText("ferrule.toml")
+    .waitFor();
+  await page.screenshot({ path: path.join(REPOSITORY, "target/vscode/walkthrough.png") });
+  await page.locator(".getting-started-step").getByText("New Project", { exact: true }).click();
+  await answer("Raspberry Pi Pico W");
+  await window.expect(page.locator(".tab.active"), "main.py");
+  await window.expect(window.status("ferrule.ferrule.board"), "Raspberry Pi Pico W");
+  await window.command(RUN);
+  await window.status("ferrule.ferrule.pins").locator(".codicon-circle-large-filled").waitFor();
+  await window.expectErrorCount(0);
+
+  await window.command("Ferrule: New Project");
+  await answer("Raspberry Pi Pico");
+  await window.expect(page.locator(".monaco-dialog-box"), "already has a ferrule.toml");
+  assert.equal(await readFile(path.join(window.folder, "ferrule.toml"), "utf8"), 'board = "pico_w"\n');
+});
+
+const CLASS_COLOUR = "rgb(78, 201, 176)";
+
+inProject("complete and look into the API", { "main.py": GREETER }, async (window) => {
+  const { page } = window;
+  const colourOf = (name: string): Promise<string> =>
+    page.evaluate(
+      `getComputedStyle([...document.querySelectorAll(".view-line span span")]
+        .find((span) => span.textContent.trim() === "${name}")).color`,
+    );
+  await window.open("main.py");
+  await window.expect(page.locator(".codelens-decoration"), /\d+ bytes of bytecode/);
+  // The grammar alone cannot know that an imported name is a class.
+  await eventually(async () => assert.equal(await colourOf("Pin"), CLASS_COLOUR));
+
+  await window.append("Pin(2).tog");
+  await page.keyboard.press("Control+Space");
+  await window.expect(page.locator(".suggest-widget .monaco-list-row"), "toggle");
+  await page.keyboard.press("Tab");
+  await page.keyboard.press("Home");
+  await window.command("Go to Definition");
+  await window.expect(page.locator(".tab.active"), "machine.pyi");
+  await window.expect(page.locator(".view-line"), "class Pin");
+  await window.command("Explorer: Focus on Outline View");
+  await window.expect(page.locator(".outline-tree .monaco-list-row"), "mem8");
+  await window.expectErrorCount(0);
+});
+
 const MIXED = { "board/main.py": "import machine\nbreak\n", "host/plot.py": "import numpy\nbreak\n" };
 
 inProject("leave ordinary Python alone", MIXED, async (window) => {

@@ -19,6 +19,8 @@ const SETTINGS = {
   "editor.scrollBeyondLastLine": false,
   "editor.stickyScroll.enabled": false,
   // Typed text must arrive as typed.
+  "editor.acceptSuggestionOnEnter": "off",
+  "editor.acceptSuggestionOnCommitCharacter": false,
   "editor.autoClosingBrackets": "never",
   "editor.autoClosingQuotes": "never",
   "editor.autoIndent": "none",
@@ -30,6 +32,7 @@ const SETTINGS = {
   "telemetry.telemetryLevel": "off",
   // The other renderer draws on a canvas, which has no text to read.
   "terminal.integrated.gpuAcceleration": "off",
+  "window.dialogStyle": "custom",
   "window.title": "${activeEditorShort}${separator}${rootName}",
   "workbench.colorTheme": "Dark Modern",
   "workbench.editor.enablePreview": false,
@@ -86,6 +89,7 @@ export class Workbench {
       ...process.env,
       // Extensions activate only on the Node that comes with code-server.
       PATH: `${path.dirname(codeServer)}${path.delimiter}${process.env.PATH ?? ""}`,
+      XDG_CACHE_HOME: home,
       XDG_CONFIG_HOME: home,
       XDG_DATA_HOME: home,
       EXTENSIONS_GALLERY: "{}",

@@ -1,5 +1,4 @@
 import * as vscode from "vscode";
-import { type Boards, BOARDS_REQUEST } from "./protocol";
 import type { Server } from "./server";
 
 /** The board's name in the status bar, and the list that a click on it opens. */
@@ -20,14 +19,14 @@ export class BoardPicker implements vscode.Disposable {
       this.item.hide();
       return;
     }
-    const { current, boards } = await this.boards();
+    const { current, boards } = await this.server.boards(file);
     if (this.file !== file) return;
     this.item.text = `$(circuit-board) ${boards.find(({ name }) => name === current)?.title ?? current}`;
     this.item.show();
   }
 
   async pick(): Promise<void> {
-    const { current, boards } = await this.boards();
+    const { current, boards } = await this.server.boards(this.file);
     const choices = [
       ...boards.map(({ name, title }) => ({
         label: title,
@@ -55,9 +54,5 @@ export class BoardPicker implements vscode.Disposable {
 
   dispose(): void {
     this.item.dispose();
-  }
-
-  private async boards(): Promise<Boards> {
-    return (await this.server.client()).sendRequest(BOARDS_REQUEST, { uri: this.file?.toString() });
   }
 }

@@ -1,11 +1,13 @@
 import * as vscode from "vscode";
 import { BoardPicker } from "./boardPicker";
 import { BytecodeView } from "./bytecodeView";
+import { newProject } from "./newProject";
 import type { RunEvent } from "./protocol";
 import { hasPythonExtension, offerToTurnOffPythonServer } from "./pythonExtension";
+import { ReplTerminal } from "./replTerminal";
 import { RunStatus } from "./runStatus";
 import { RunTerminal } from "./runTerminal";
-import { enableSetting, isPython, ServedFiles } from "./servedFiles";
+import { enableSetting, isApiFile, isPython, ServedFiles } from "./servedFiles";
 import { Server } from "./server";
 
 let activeServer: Server | undefined;
@@ -15,6 +17,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const server = (activeServer = new Server(context, served));
   const boardPicker = new BoardPicker(server);
   const bytecode = new BytecodeView(server);
+  const repl = new ReplTerminal(server);
   const status = new RunStatus();
   const terminal = new RunTerminal({
     send: (input) => void server.sendRunInput(input),
@@ -29,7 +32,7 @@ export function activate(context: vscode.ExtensionContext): void {
   /** Asking for a served file's board is also what starts the server. */
   async function followActiveFile(): Promise<void> {
     const document = vscode.window.activeTextEditor?.document;
-    const python = document && isPython(document) ? document.uri : undefined;
+    const python = document && isPython(document) && !isApiFile(document.uri) ? document.uri : undefined;
     const file = python && served.has(python) ? python : undefined;
     // In an ordinary Python project the play button belongs to the Python extension, if there is one.
     const offersRun = file ?? (python && enableSetting(python) === "auto" && !hasPythonExtension());
@@ -62,6 +65,7 @@ export function activate(context: vscode.ExtensionContext): void {
     served,
     boardPicker,
     bytecode,
+    repl,
     status,
     terminal,
     server.onRunEvent(showRunEvent),
@@ -75,6 +79,12 @@ export function activate(context: vscode.ExtensionContext): void {
     vscode.window.registerTerminalLinkProvider(terminal),
     vscode.commands.registerCommand("ferrule.runCurrentFile", runFile),
     vscode.commands.registerCommand("ferrule.stopProgram", () => server.stopRun()),
+    vscode.commands.registerCommand("ferrule.openRepl", () => repl.open()),
+    vscode.commands.registerTextEditorCommand(
+      "ferrule.runSelection",
+      (editor) => void repl.runSelection(editor),
+    ),
+    vscode.commands.registerCommand("ferrule.newProject", () => newProject(server)),
     vscode.commands.registerCommand("ferrule.showBytecode", showBytecode),
     vscode.commands.registerCommand("ferrule.selectBoard", () => boardPicker.pick()),
     vscode.commands.registerCommand("ferrule.restartServer", () => server.restart()),

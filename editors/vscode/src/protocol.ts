@@ -7,9 +7,16 @@ export const BYTECODE_REQUEST = "ferrule/bytecode";
 export const RUN_EVENT = "ferrule/runEvent";
 export const RUN_INPUT = "ferrule/runInput";
 
+export interface Board {
+  name: string;
+  title: string;
+  /** The `main.py` of a new project. */
+  starter: string;
+}
+
 export interface Boards {
   current: string;
-  boards: { name: string; title: string }[];
+  boards: Board[];
 }
 
 /** `line` counts from 0. */

@@ -7,6 +7,11 @@ export const DOCUMENT_SELECTOR = [
 ];
 const TYPING_PAUSE_MS = 300;
 
+/** Whether this is part of a board's API, which the server puts in its cache for Go to Definition. */
+export function isApiFile(uri: vscode.Uri): boolean {
+  return /\/ferrule\/api\/\w+\/[\w.]+\.pyi$/.test(uri.path);
+}
+
 export function isPython(document: vscode.TextDocument): boolean {
   return vscode.languages.match(DOCUMENT_SELECTOR, document) > 0;
 }
@@ -49,6 +54,7 @@ export class ServedFiles implements vscode.Disposable {
   }
 
   has(uri: vscode.Uri): boolean {
+    if (isApiFile(uri)) return true;
     const enable = enableSetting(uri);
     if (enable !== "auto") return enable === "on";
     const workspaceBoard = vscode.workspace.getConfiguration("ferrule").inspect("board")?.workspaceValue;

@@ -7,13 +7,24 @@ import {
   State,
   type StaticFeature,
 } from "vscode-languageclient/node";
-import { RUN_COMMAND, RUN_EVENT, RUN_INPUT, type RunEvent, type RunInput, STOP_COMMAND } from "./protocol";
+import {
+  type Boards,
+  BOARDS_REQUEST,
+  RUN_COMMAND,
+  RUN_EVENT,
+  RUN_INPUT,
+  type RunEvent,
+  type RunInput,
+  STOP_COMMAND,
+} from "./protocol";
 import { DOCUMENT_SELECTOR, type ServedFiles } from "./servedFiles";
 
-/** Tells the server to send a run's events rather than log messages. */
-const RUN_TERMINAL: StaticFeature = {
+const CAPABILITIES: StaticFeature = {
   fillClientCapabilities(capabilities) {
+    // Asks for a run's events rather than log messages.
     capabilities.experimental = { ferruleRunTerminal: true };
+    // Only pushed ones pass through `handleDiagnostics`, which holds back those of other Python files.
+    delete capabilities.textDocument?.diagnostic;
   },
   initialize: () => undefined,
   getState: () => ({ kind: "static" }),
@@ -25,7 +36,7 @@ function serverSettings(): { board?: string; diagnostics?: string } {
   return { board: settings.get("board"), diagnostics: settings.get("diagnostics") };
 }
 
-async function mayRunCode(): Promise<boolean> {
+export async function mayRunCode(): Promise<boolean> {
   if (vscode.workspace.isTrusted) return true;
   const manage = "Manage Workspace Trust";
   const answer = await vscode.window.showWarningMessage(
@@ -72,6 +83,16 @@ export class Server {
     return client;
   }
 
+  /** The path of `ferrule`. */
+  program(): string {
+    const bundled = this.context.asAbsolutePath(`dist/ferrule${process.platform === "win32" ? ".exe" : ""}`);
+    return vscode.workspace.getConfiguration("ferrule").get<string>("serverPath") || bundled;
+  }
+
+  async boards(file?: vscode.Uri): Promise<Boards> {
+    return (await this.client()).sendRequest(BOARDS_REQUEST, { uri: file?.toString() });
+  }
+
   async run(uri: vscode.Uri): Promise<void> {
     if (await mayRunCode()) await this.execute(RUN_COMMAND, [uri.toString()]);
   }
@@ -101,12 +122,10 @@ export class Server {
   }
 
   private connect(): { client: LanguageClient; started: Promise<void> } {
-    const bundled = this.context.asAbsolutePath(`dist/ferrule${process.platform === "win32" ? ".exe" : ""}`);
-    const command = vscode.workspace.getConfiguration("ferrule").get<string>("serverPath") || bundled;
     const client = new LanguageClient(
       "ferrule",
       "Ferrule",
-      { command, args: ["lsp"] },
+      { command: this.program(), args: ["lsp"] },
       {
         documentSelector: DOCUMENT_SELECTOR,
         initializationOptions: serverSettings,
@@ -114,7 +133,7 @@ export class Server {
         middleware: this.middleware(),
       },
     );
-    client.registerFeature(RUN_TERMINAL);
+    client.registerFeature(CAPABILITIES);
     client.onNotification(RUN_EVENT, (event: RunEvent) => this.runEvents.fire(event));
     client.onDidChangeState(({ newState }) => {
       if (newState !== State.Stopped) return;

@@ -1,3 +1,5 @@
 import "./detection.test";
 import "./lineEditor.test";
+import "./projectFiles.test";
+import "./selection.test";
 import "./traceback.test";
