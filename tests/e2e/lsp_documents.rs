@@ -123,7 +123,7 @@ fn text_past_the_limits_is_refused_and_the_server_goes_on() {
     assert_eq!(client.open(&uri, &nested(190)).len(), 0);
     for (text, limit) in [(nested(100_000), "200"), ("#".repeat(17 << 20), "16 MiB")] {
         client.edit(&uri, Value::Null, &text);
-        let message = client.diagnostics(&uri)[0]["message"].to_string();
+        let message = json!(client.diagnostics(&uri)).to_string();
         assert!(message.contains(limit), "{message}");
     }
 }

@@ -176,7 +176,7 @@ fn an_uncaught_exception_marks_its_line_until_the_next_edit() {
 
 #[test]
 fn an_exception_in_an_import_marks_the_innermost_open_file() {
-    let mut editor = Editor::with("import sensor\n");
+    let mut editor = Editor::with("import sensor  # noqa\n");
     let (main, sensor, source) =
         (editor.main.clone(), editor.project.uri("lib/sensor.py"), "\nraise OSError(5)");
     editor.project.write("lib/sensor.py", source);

@@ -177,8 +177,12 @@ fn a_search_can_be_cancelled() {
     client.open(&uri, "def f(): pass\n");
     let mut params = at(&uri, 0, 4);
     params["context"] = json!({ "includeDeclaration": false });
-    let id = client.begin("textDocument/references", params.clone());
-    client.notify("$/cancelRequest", json!({ "id": id }));
-    assert_eq!(client.response(id)["error"]["code"], -32800);
+    let request =
+        json!({ "jsonrpc": "2.0", "id": 99, "method": "textDocument/references", "params": params });
+    let cancel = json!({ "jsonrpc": "2.0", "method": "$/cancelRequest", "params": { "id": 99 } });
+    // In one write, so that the search cannot end in between.
+    let both = [request, cancel].map(|it| format!("Content-Length: {}\r\n\r\n{it}", it.to_string().len()));
+    client.send_raw(both.concat().as_bytes());
+    assert_eq!(client.response(99)["error"]["code"], -32800);
     assert_eq!(client.request("textDocument/references", params).as_array().unwrap().len(), 400 * 50);
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use ferrule_analysis::{Diagnostic, Severity};
-use lsp_types::{DiagnosticSeverity, NumberOrString, Position, Range, Url};
+use lsp_types::{DiagnosticSeverity, DiagnosticTag, NumberOrString, Position, Range, Url};
 use ropey::Rope;
 use text_size::{TextRange, TextSize};
 use tower_lsp::jsonrpc::{Error, ErrorCode};
@@ -80,6 +80,7 @@ pub fn diagnostic(text: &Text, found: &Diagnostic) -> lsp_types::Diagnostic {
         code: Some(NumberOrString::String(found.code.to_owned())),
         source: Some("ferrule".to_owned()),
         message: found.summary(),
+        tags: (found.code == "unused-name").then(|| vec![DiagnosticTag::UNNECESSARY]),
         ..Default::default()
     }
 }

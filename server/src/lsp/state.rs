@@ -198,8 +198,9 @@ impl State {
         self.view(uri).or_else(|| {
             let path = convert::path(uri)?;
             let project = self.project_at(Some(&path));
-            let module = self.analysis.module(self.analysis.file(&path), &project.root, project.board);
-            let rope = self.analysis.snapshot().text(module.file).ok()?.into();
+            let file = self.analysis.file(&path);
+            let module = project.module(&mut self.analysis, file);
+            let rope = self.analysis.snapshot().text(file).ok()?.into();
             let text = Text { rope, unit: self.editor.can().unit() };
             Some(View { uri: uri.clone(), path: Some(path), version: 0, text, project, module })
         })

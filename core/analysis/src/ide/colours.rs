@@ -1,10 +1,9 @@
 //! What kind of thing each name is, for semantic highlighting.
 
 use ferrule_compiler::scope::ScopeKind;
-use rustc_hash::FxHashMap;
 use text_size::TextRange;
 
-use super::mention::Mention;
+use super::mention::{Meanings, Mention};
 use super::words::Program;
 use crate::code::Code;
 use crate::types::{BindingKind, Definition, Source, Type, Types};
@@ -48,13 +47,10 @@ pub fn colours(code: Code<'_>, within: TextRange) -> Vec<Colour> {
         }
     }
 
-    let (types, mut variables) = (Types::new(code), FxHashMap::default());
+    let (types, mut meanings) = (Types::new(code), Meanings::default());
     for mention in Mention::all(&code, |_, range| within.contains(range.start())) {
         code.db.unwind_if_revision_cancelled();
-        let found = match mention.occurrence() {
-            Some(it) => *variables.entry((it.owner, it.name)).or_insert_with(|| colour(&types, &mention)),
-            None => colour(&types, &mention),
-        };
+        let found = meanings.of(&types, &mention, || colour(&types, &mention));
         colours.extend(found.map(|(colour, declared_at)| {
             let is_declaration = declared_at == Some(mention.range) || is_heading(&code, &mention);
             Colour { range: mention.range, is_declaration, ..colour }

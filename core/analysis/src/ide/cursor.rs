@@ -61,6 +61,9 @@ impl<'db> Code<'db> {
     /// The scope that a name typed at `offset` would be in. Past the end of a body, indentation decides.
     pub fn scope_around(&self, offset: TextSize) -> ScopeId {
         let Some(previous) = self.tokens_before(offset).next() else { return ScopeId::MODULE };
+        // With no body yet, a scope's range stops short of its colon.
+        let anchor =
+            self.tokens_before(offset).take(2).find(|it| it.kind != TokenKind::Colon).unwrap_or(previous);
         let same_line = self.line_before(offset).len() >= (offset - previous.range.start()).into();
         let holds = |scope: &Scope| {
             let header_end = match scope.kind {
@@ -74,13 +77,8 @@ impl<'db> Code<'db> {
                     return scope.range.start() < offset && offset < scope.range.end();
                 }
             };
-            // With no body yet, the range stops short of the colon.
-            let end = match self.tree.tokens_in(TextRange::empty(scope.range.end()).cover_offset(offset)) {
-                [colon, ..] if colon.kind == TokenKind::Colon => colon.range.end(),
-                _ => scope.range.end(),
-            };
             header_end < offset
-                && previous.range.start() < end
+                && anchor.range.start() < scope.range.end()
                 && (same_line || self.indentation(offset) > self.indentation(scope.range.start()))
         };
         let innermost = self.scopes.iter().filter(|(_, it)| holds(it)).last();

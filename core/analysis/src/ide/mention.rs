@@ -1,8 +1,9 @@
 //! The places where a file's text names something.
 
-use ferrule_compiler::scope::{Access, Occurrence};
+use ferrule_compiler::scope::{Access, Occurrence, ScopeId};
 use ferrule_syntax::ast::{Arg, ArgKind, ExprId, ExprKind, Ident, StmtKind, TrailerKind};
 use ferrule_syntax::{Symbol, TextRange, TextSize, TokenKind};
+use rustc_hash::FxHashMap;
 
 use crate::code::Code;
 use crate::types::{Definition, Type, Types};
@@ -103,8 +104,9 @@ impl<'db> Mention<'db> {
         {
             all = vec![all.swap_remove(own)];
         }
-        let followed = all.into_iter().map(|it| types.through_imports(it));
-        followed.min_by_key(|it| matches!(it, Definition::Binding(_)) && it.kind() == Import)
+        let mut followed = all.into_iter().map(|it| types.through_imports(it)).peekable();
+        let first = followed.peek().cloned();
+        followed.find(|it| matches!(it, Definition::Module(..)) || it.kind() != Import).or(first)
     }
 
     /// Whether a variable gets a value here.
@@ -116,6 +118,37 @@ impl<'db> Mention<'db> {
         let after = TextRange::new(self.range.end(), TextSize::new(u32::MAX));
         !self.is_binding()
             && code.tree.tokens_in(after).first().is_some_and(|it| it.kind == TokenKind::OpenParen)
+    }
+}
+
+/// Remembers what was worked out about names. Both the mentions of one and its definitions can be thousands.
+pub struct Meanings<'db, T> {
+    variables: FxHashMap<(ScopeId, Symbol), T>,
+    /// With the value that each was last taken from.
+    attributes: FxHashMap<Symbol, (Type<'db>, T)>,
+}
+
+impl<T> Default for Meanings<'_, T> {
+    fn default() -> Self {
+        Self { variables: FxHashMap::default(), attributes: FxHashMap::default() }
+    }
+}
+
+impl<'db, T: Clone> Meanings<'db, T> {
+    pub fn of(&mut self, types: &Types<'db>, mention: &Mention<'db>, work_out: impl FnOnce() -> T) -> T {
+        match mention.kind {
+            MentionKind::Variable(it) => {
+                self.variables.entry((it.owner, it.name)).or_insert_with(work_out).clone()
+            }
+            MentionKind::Attribute(chain, position) => {
+                let owner = types.before_trailer(chain, position);
+                if self.attributes.get(&mention.name).is_none_or(|(last, _)| *last != owner) {
+                    self.attributes.insert(mention.name, (owner, work_out()));
+                }
+                self.attributes[&mention.name].1.clone()
+            }
+            MentionKind::Keyword(..) | MentionKind::Imported => work_out(),
+        }
     }
 }
 

@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use text_size::TextRange;
 
 use super::cursor::is_word_byte;
-use super::mention::Mention;
+use super::mention::{Meanings, Mention};
 use crate::code::Code;
 use crate::db::File;
 use crate::source::read_source;
@@ -91,14 +91,8 @@ impl<'db> Use<'db> {
 
     /// In the order of the text.
     pub fn all(types: &Rc<Types<'db>>, name: &str) -> Vec<Self> {
-        let mut variables = FxHashMap::default();
-        let resolve = |mention: Mention<'db>| match mention.occurrence() {
-            Some(it) => Self {
-                mention,
-                ..variables.entry(it.owner).or_insert_with(|| Self::of(types, mention)).clone()
-            },
-            None => Self::of(types, mention),
-        };
+        let mut meanings = Meanings::default();
+        let resolve = |mention| Self { mention, ..meanings.of(types, &mention, || Self::of(types, mention)) };
         Mention::named(&types.code, name).into_iter().map(resolve).collect()
     }
 

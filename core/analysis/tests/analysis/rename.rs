@@ -142,6 +142,11 @@ fn refuses_names_in_strings() {
             ("class A:\n  def f(self): self.$0old = 1\nprint(A().__dict__)", "as strings"),
             ("class A:\n  def __setattr__(self, n, v): pass\n  def f(self): self.$0old = 1", "as strings"),
             ("def $0old(): pass\nprint(old.__name__)", "as strings"),
+            ("class $0old: pass\nprint(1, old)", "into text"),
+            (
+                "#- a.py\ndef get(it, n): getattr(it, n)\n#- main.py\nimport a\nclass A: $0old = 1\na.get(A, 'old')",
+                "as strings",
+            ),
             ("def f($0old): print(f'{old=}')", "into text"),
         ],
     );

@@ -68,19 +68,26 @@ pub fn check<'db>(renaming: &Renaming<'_, 'db, '_>, is_global: bool) -> Verdict 
     let namesakes = renaming.search.uses(new);
     refuse_any(namesakes.iter().filter(|it| is_kin(it) || may_overwrite(it)), &renaming.collision())?;
 
-    let with_string = [old, new].into_iter().flat_map(|name| {
-        renaming
-            .search
-            .files_with(name)
-            .into_iter()
-            .filter(move |it| reflection::string(&it.code, name).is_some())
-    });
-    for types in family.files.iter().cloned().chain(with_string) {
+    let mut files = family.files.clone();
+    for name in [old, new] {
+        files.extend(
+            renaming
+                .search
+                .files_with(name)
+                .into_iter()
+                .filter(|it| reflection::string(&it.code, name).is_some()),
+        );
+    }
+    // The string may be handed to any other file.
+    if files.len() > family.files.len() {
+        files.extend(reflection::BY_STRING.iter().flat_map(|word| renaming.search.files_with(word)));
+    }
+    for types in files {
         reflection::check(renaming, &types, |ty| {
             *ty == Type::Unknown || class_of(ty).is_some_and(|it| family.has(&types, it))
         })?;
         reflection::check_name_queries(renaming, &types)?;
-        reflection::forbid(&types.code, &["eval", "exec", "locals", "__set_name__"])?;
+        reflection::forbid(&types.code, &["eval", "exec", "locals", "__import__", "__set_name__"])?;
     }
     Ok(())
 }

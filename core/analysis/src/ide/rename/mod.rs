@@ -124,16 +124,15 @@ fn refuse_any<'a, 'db: 'a>(uses: impl IntoIterator<Item = &'a Use<'db>>, reason:
 impl<'a, 'db, 'files> Renaming<'a, 'db, 'files> {
     fn gather(search: &'a Search<'db, 'files>, origin: &Use<'db>, new: &'a str) -> Self {
         let (namesakes, mut keys) = (search.namesakes(origin), (*origin.keys).clone());
+        let mut apart: Vec<_> = namesakes.iter().map(|it| &it.keys).collect();
+        apart.sort_by_key(|it| Rc::as_ptr(it));
+        apart.dedup_by_key(|it| Rc::as_ptr(it));
         loop {
-            let known = keys.len();
-            for it in &namesakes {
-                if !it.keys.is_disjoint(&keys) {
-                    keys.extend(it.keys.iter());
-                }
-            }
-            if keys.len() == known {
+            let joined: Vec<_> = apart.extract_if(.., |it| !it.is_disjoint(&keys)).collect();
+            if joined.is_empty() {
                 break;
             }
+            keys.extend(joined.iter().flat_map(|it| it.iter()));
         }
         let (renamed, others) = namesakes.into_iter().partition(|it| !it.keys.is_disjoint(&keys));
         Self { search, old: origin.name(), new, renamed, keys, others }

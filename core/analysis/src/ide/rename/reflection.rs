@@ -3,12 +3,13 @@
 use ferrule_syntax::ast::{Arg, ExprId, ExprKind, Trailer, TrailerKind};
 use ferrule_syntax::{TextRange, TokenKind};
 
-use super::{Renaming, Verdict, refuse_at};
-use crate::code::Code;
+use super::{Renaming, Use, Verdict, refuse_any, refuse_at};
+use crate::code::{Code, last_name};
+use crate::ide::cursor::OpenCall;
 use crate::ide::mention::{Mention, MentionKind};
 use crate::types::{Type, Types};
 
-const BY_STRING: [&str; 4] = ["getattr", "setattr", "hasattr", "delattr"];
+pub const BY_STRING: [&str; 4] = ["getattr", "setattr", "hasattr", "delattr"];
 const REASON: &str = "works with names as strings, and may depend on this one";
 
 /// The first string literal with this text.
@@ -61,7 +62,7 @@ pub fn check<'db>(
     found.map_or(Ok(()), |it| refuse_at(code, it.range, REASON))
 }
 
-/// Refuses if the file asks a function or a class for its name, and the renamed thing is one.
+/// Refuses if the file asks a function or a class for its name, or prints it, and the renamed thing is one.
 pub fn check_name_queries<'db>(renaming: &Renaming<'_, 'db, '_>, types: &Types<'db>) -> Verdict {
     use crate::types::BindingKind::{Class, Function};
     let first = &renaming.renamed[0];
@@ -74,6 +75,17 @@ pub fn check_name_queries<'db>(renaming: &Renaming<'_, 'db, '_>, types: &Types<'
         return Ok(());
     }
     let code = &types.code;
+    let is_printed = |it: &&Use<'db>| {
+        let call = code.call_around(it.mention.range.start()).filter(|_| !it.mention.is_called(code));
+        let is_whole_argument = |call: &OpenCall<'_>| {
+            call.unfinished.first().is_some_and(|arg| arg.range.end() == it.mention.range.end())
+        };
+        call.filter(is_whole_argument).is_some_and(|call| {
+            matches!(last_name(code.tree, call.chain), Some("print" | "repr" | "str" | "help" | "format"))
+        })
+    };
+    let own = renaming.renamed.iter().filter(|it| it.code().module == code.module);
+    refuse_any(own.filter(is_printed), "turns the name into text")?;
     let found = Mention::all(code, |name, _| ["__name__", "__qualname__"].contains(&code.tree.text(name)));
     let is_query = |it: &&Mention<'db>| it.receiver(types).is_some_and(|it| !matches!(it, Type::Module(_)));
     found.iter().find(is_query).map_or(Ok(()), |it| refuse_at(code, it.range, REASON))

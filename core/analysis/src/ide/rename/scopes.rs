@@ -31,13 +31,18 @@ pub fn check(renaming: &Renaming<'_, '_, '_>, renamed: &[Use<'_>]) -> Verdict {
         return refuse_at(code, scope.range, "starts assembler code that has the name");
     }
 
+    let mut read_in = FxHashSet::default();
     for it in code.scopes.occurrences.iter().filter(|it| it.name == old) {
         // The compiler replaces a constant's name in all the text after it, whatever the scope.
         if is_constant(old) && !owners.contains(&it.owner) {
             return refuse_at(code, it.range, "has a namesake of a constant");
         }
         let is_in_class = matches!(code.scopes[it.owner].kind, ScopeKind::Class(_)) && it.scope == it.owner;
-        if is_in_class && it.access == Access::Load && !is_surely_bound(code, it.owner, old) {
+        if is_in_class
+            && it.access == Access::Load
+            && read_in.insert(it.owner)
+            && !is_surely_bound(code, it.owner, old)
+        {
             return refuse_at(code, it.range, "may read either the class's own name or one from outside it");
         }
     }

@@ -1,0 +1,141 @@
+"""The set-ups in docs/language-server.md, as written there, in the real Neovim and Helix.
+
+FERRULE, NEOVIM and HELIX name the programs. Needs a pseudo-terminal, so not Windows.
+"""
+
+import json
+import os
+import pty
+import re
+import select
+import subprocess
+import tempfile
+import termios
+import time
+import unittest
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+MANUAL = HERE.parent.parent / "docs" / "language-server.md"
+PATIENCE_SECONDS = 60
+ROWS, COLUMNS = 24, 160
+
+LEDS = "def blink(pin):\n    pin.toggle()\n"
+MAIN = "from machine import Pin\nfrom leds import blink\ncount = 1\nblink(Pin(25))\nprint(cuont)\n"
+
+
+def documented(language: str) -> str:
+    """The manual's one code block in that language."""
+    [block] = re.findall(rf"```{language}\n(.*?)```", MANUAL.read_text(), re.DOTALL)
+    return block
+
+
+class Setups(unittest.TestCase):
+    def setUp(self) -> None:
+        self.home = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.project = self.home / "my project"
+        for name, text in {"ferrule.toml": "", "leds.py": LEDS, "main.py": MAIN}.items():
+            self.write(f"my project/{name}", text)
+        server_folder = Path(os.environ["FERRULE"]).resolve().parent
+        self.environment = {
+            **os.environ,
+            **{
+                f"XDG_{kind}_HOME": str(self.home / kind.lower())
+                for kind in ["CONFIG", "CACHE", "DATA", "STATE"]
+            },
+            "PATH": f"{server_folder}{os.pathsep}{os.environ['PATH']}",
+            "TERM": "xterm-256color",
+        }
+
+    def write(self, name: str, text: str) -> None:
+        path = self.home / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+
+    def is_fixed_and_renamed(self) -> bool:
+        texts = [(self.project / name).read_text() for name in ["leds.py", "main.py"]]
+        return texts == [text.replace("blink", "flash").replace("cuont", "count") for text in [LEDS, MAIN]]
+
+    def test_neovim(self) -> None:
+        self.write("config/nvim/init.lua", documented("lua"))
+        command = [os.environ["NEOVIM"], "--headless", "main.py", "-S", str(HERE / "neovim.lua")]
+        done = subprocess.run(
+            command,
+            check=False,
+            cwd=self.project,
+            env=self.environment,
+            capture_output=True,
+            text=True,
+            timeout=4 * PATIENCE_SECONDS,
+        )
+        self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+        expected = {"errors": ["`cuont` is not defined; did you mean `count`?"], "definition": "class Pin:"}
+        self.assertEqual(json.loads(done.stdout), expected)
+        self.assertTrue(self.is_fixed_and_renamed())
+
+    def test_helix(self) -> None:
+        self.write("config/helix/languages.toml", documented("toml"))
+        helix = Terminal([os.environ["HELIX"], "main.py:5:8"], self.project, self.environment)
+        self.addCleanup(helix.close)
+        helix.expect("`cuont` is not defined")
+        helix.type(" a", then="Change to `count`")
+        helix.type("\r:goto 4\r r", then="rename-to:")
+        helix.type("\x15flash\r", then="flash(Pin(25))")
+        helix.type("ggglgd", then="class Pin:")
+        helix.type(":write-quit-all\r")
+        self.assertEqual(helix.process.wait(PATIENCE_SECONDS), 0)
+        self.assertTrue(self.is_fixed_and_renamed())
+
+
+class Terminal:
+    """A program on a pseudo-terminal."""
+
+    def __init__(self, command: list[str], folder: Path, environment: dict[str, str]) -> None:
+        self.screen, inner = pty.openpty()
+        termios.tcsetwinsize(inner, (ROWS, COLUMNS))
+        self.process = subprocess.Popen(
+            command,
+            cwd=folder,
+            env=environment,
+            stdin=inner,
+            stdout=inner,
+            stderr=inner,
+            start_new_session=True,
+        )
+        os.close(inner)
+        self.output = b""
+
+    def type(self, keys: str, then: str = "") -> None:
+        os.write(self.screen, keys.encode())
+        self.expect(then)
+
+    def expect(self, text: str) -> None:
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while text not in self.shown():
+            if time.monotonic() > deadline:
+                raise TimeoutError(f"the terminal lacks {text!r}:\n{self.shown()}")
+            if select.select([self.screen], [], [], 0.1)[0]:
+                self.output += os.read(self.screen, 1 << 16)
+
+    def shown(self) -> str:
+        """The screen. Helix places all its text by moving the cursor, so no other command matters here."""
+        cells = [[" "] * COLUMNS for _ in range(ROWS)]
+        row = column = 0
+        for match in re.finditer(
+            r"\x1b\[(\d+);(\d+)H|\x1b\[[ -?]*[@-~]|(.)", self.output.decode(errors="replace")
+        ):
+            if match[1]:
+                row, column = int(match[1]) - 1, int(match[2]) - 1
+            elif match[3] and column < COLUMNS:
+                cells[row][column] = match[3]
+                column += 1
+        return "\n".join("".join(line).rstrip() for line in cells)
+
+    def close(self) -> None:
+        self.process.kill()
+        self.process.wait()
+        os.close(self.screen)
+
+
+if __name__ == "__main__":
+    unittest.main()
