@@ -137,6 +137,13 @@ impl Vm {
                 branch!(self.quick_compare($branch.op, $branch.orders, left, right), $branch.jump)
             }};
         }
+        macro_rules! effect {
+            ($done:expr) => {
+                if $done.is_some() {
+                    next!()
+                }
+            };
+        }
         macro_rules! store {
             ($dst:expr, $value:expr) => {
                 if let Some(value) = $value {
@@ -279,12 +286,11 @@ impl Vm {
                     store!(dst, self.quick_item(registers.get(object), index))
                 }
                 Op::StoreItem { object, index, src } => {
-                    if self
-                        .quick_set_item(registers.get(object), registers.get(index), registers.get(src))
-                        .is_some()
-                    {
-                        next!()
-                    }
+                    effect!(self.quick_set_item(
+                        registers.get(object),
+                        registers.get(index),
+                        registers.get(src)
+                    ))
                 }
 
                 Op::Unary { op, dst, src } => store!(dst, self.quick_unary(op, registers.get(src))),
@@ -353,9 +359,7 @@ impl Vm {
                 Op::Insert { kind: Collection::List, into, item, .. }
                     if self.is_object(registers.get(into), types::LIST) =>
                 {
-                    if self.quick_append(registers.get(into), registers.get(item)).is_some() {
-                        next!()
-                    }
+                    effect!(self.quick_append(registers.get(into), registers.get(item)))
                 }
                 Op::UnpackInto { count, src, targets } => {
                     if let Some(items) =

@@ -1,5 +1,7 @@
 //! The `sys` module. What a program may assign is in `Modules::sys_variables`.
 
+use ferrule_compiler::mpy::ARCHITECTURES;
+
 use super::console;
 use crate::native::{Member, Members};
 use crate::qstr::Qstr;
@@ -9,21 +11,6 @@ use crate::vm::Vm;
 
 const MPY_VERSION: i32 = 6;
 const MPY_SUB_VERSION: i32 = 3;
-/// In the order of their numbers in an .mpy file.
-const ARCHITECTURES: [&str; 12] = [
-    "",
-    "x86",
-    "x64",
-    "armv6",
-    "armv6m",
-    "armv7m",
-    "armv7em",
-    "armv7emsp",
-    "armv7emdp",
-    "xtensa",
-    "xtensawin",
-    "rv32imc",
-];
 
 pub(super) const MEMBERS: Members = &[&[
     Member::built(q!(version), |vm| vm.new_str(crate::VERSION.as_bytes())),
@@ -50,7 +37,8 @@ pub(super) const MEMBERS: Members = &[&[
 fn implementation(vm: &mut Vm) -> Res {
     const FIELDS: &[Qstr] = &[q!(name), q!(version), q!(_machine), q!(_mpy), q!(_build), q!(_thread)];
     let board = vm.board;
-    let architecture = ARCHITECTURES.iter().position(|&name| name == board.native_arch).unwrap_or(0) as i32;
+    let architecture =
+        ARCHITECTURES.iter().position(|&name| name == board.native_arch).map_or(0, |place| place as i32 + 1);
     let values = [
         q!(micropython).into(),
         vm.new_tuple(&[Value::small(1), Value::small(29), Value::small(0), q!("").into()])?,

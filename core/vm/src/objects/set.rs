@@ -130,7 +130,8 @@ fn binary(vm: &mut Vm, op: BinaryOp, set: Value, other: Value) -> Res {
         BinaryOp::MoreEqual => is_subset(vm, other, set)?,
         BinaryOp::And => return intersection(vm, set, other),
         _ => {
-            return change_of(op).map_or(Ok(Value::NOT_IMPLEMENTED), |by| changed_copy(vm, set, &[other], by));
+            return change_of(op)
+                .map_or(Ok(Value::NOT_IMPLEMENTED), |by| changed_copy(vm, set, &[other], by));
         }
     }))
 }
