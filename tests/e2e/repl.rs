@@ -141,6 +141,15 @@ mod terminal {
     }
 
     #[test]
+    fn a_sleeping_thread_wakes_while_the_prompt_waits() {
+        let project = Project::new(&[]);
+        let mut session = Session::start(&project, "pico");
+        let late = "lambda: (time.sleep(0.1), print('awake'))";
+        session.press(&format!("import _thread, time\r_thread.start_new_thread({late}, ())\r"), ">>> awake");
+        session.press("1\r", "\n1\n>>>");
+    }
+
+    #[test]
     fn a_soft_reset_reads_edited_files_again() {
         let project = Project::new(&[("a.py", "print('old')")]);
         let mut session = Session::start(&project, "pico");
