@@ -37,7 +37,7 @@ fn a_clean_project_passes() {
 
 #[test]
 fn text_shows_the_source() {
-    let outcome = Project::new(&[("main.py", "import gc\r\ntime.sleep(1)\r\n")]).ferrule(&["check"]);
+    let outcome = Project::new(&[("main.py", "pass\r\ntime.sleep(1)\r\n")]).ferrule(&["check"]);
     let expected = "\
 error[undefined-name]: `time` is not defined
  --> main.py:2:1
@@ -127,7 +127,8 @@ fn line_endings_do_not_change_the_result() {
 #[test]
 fn a_very_long_line_gets_a_short_excerpt() {
     let half = "1, ".repeat(50_000);
-    let outcome = Project::new(&[("main.py", &format!("x = [{half}lost, {half}]\n"))]).ferrule(&["check"]);
+    let project = Project::new(&[("main.py", &format!("x = [{half}lost, {half}]\n"))]);
+    let outcome = project.ferrule(&["check", "--board", "unix"]);
     let lines: Vec<_> = outcome.stdout.lines().collect();
     assert_eq!(lines[1], " --> main.py:1:150006");
     assert_eq!(lines[3].find("lost"), lines[4].find("^^^^"));

@@ -146,7 +146,7 @@ fn a_change_to_the_configuration_checks_open_files_again() {
     let watching = json!({ "workspace": { "didChangeWatchedFiles": { "dynamicRegistration": true } } });
     let mut client = Client::spawn(&project, &[]).initialize(&project, json!({ "capabilities": watching }));
     let watchers = client.notification("client/registerCapability")["registrations"][0].to_string();
-    assert!(watchers.contains("**/ferrule.toml") && watchers.contains("**/*.py"), "{watchers}");
+    assert!(watchers.contains("**/ferrule.toml") && watchers.contains("**/*.{py,"), "{watchers}");
 
     let uri = project.uri("main.py");
     assert_eq!(client.open(&uri, "from machine import *\nPWM\n").len(), 0);

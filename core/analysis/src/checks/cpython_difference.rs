@@ -171,7 +171,9 @@ fn in_call<'db>(cx: &Context<'db>, call: &Call<'db>) -> Found {
             )
         }
         ("builtins", "", "locals") if cx.code.scopes[scope_at(&cx.code, call.range)?].kind.has_locals() => {
+            // `__import__` is given them by custom, and does not look.
             differs(call.range, "in MicroPython, `locals()` in a function gives the globals")
+                .filter(|_| cx.code.tree.symbols.find("__import__").is_none())
         }
         ("random", "", "getrandbits") if cx.int(first?)? > 32 => {
             fails(range_of(first?), "MicroPython's `getrandbits` gives at most 32 bits", "ValueError")

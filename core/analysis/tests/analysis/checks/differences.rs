@@ -103,4 +103,5 @@ fn classes_and_functions_can_do_less() {
         Fault().extra = 1
         ",
     );
+    check("def load(name): return __import__(name, globals(), locals())");
 }
