@@ -98,6 +98,7 @@ pub fn options(board: &'static Board, script_name: &str) -> RunOptions {
         heap_bytes: board.heap_bytes,
         fast: false,
         time_limit: None,
+        ticks_near_wrap: false,
         collect_always: false,
     }
 }

@@ -10,10 +10,12 @@ macro_rules! tests {
 mod corruption;
 mod firmware;
 mod flash;
+mod hardware;
 mod host;
 mod loading;
 mod prompt;
 mod runs;
+mod state_machines;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -79,10 +81,12 @@ fn main() -> std::process::ExitCode {
     for &(name, test) in runs::TESTS
         .iter()
         .chain(flash::TESTS)
+        .chain(hardware::TESTS)
         .chain(loading::TESTS)
         .chain(prompt::TESTS)
         .chain(corruption::TESTS)
         .chain(firmware::TESTS)
+        .chain(state_machines::TESTS)
     {
         trials.push(trial(name.replace("programs::", ""), move || {
             test();

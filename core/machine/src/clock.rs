@@ -7,6 +7,8 @@ use crate::{Date, Host};
 /// What the firmware sets its calendar to when it starts.
 const BOOT_DATE: Date = Date { year: 2021, month: 1, day: 1, hour: 0, minute: 0, second: 0 };
 
+const TICKS_PERIOD: u64 = 1 << 30;
+
 #[derive(Clone, Debug)]
 pub struct Clock {
     /// All the time that has passed on a simulated board, or the sleeps that a hosted one skipped.
@@ -17,6 +19,12 @@ pub struct Clock {
     /// All the time spent in sleeps, skipped or not.
     pub slept: Duration,
     limit: Option<Duration>,
+    /// When the board last started, as a time since the run began.
+    boot: Duration,
+    /// What the ticks counted then.
+    first_tick: Duration,
+    /// When the calendar was last set, and to what time since 1970.
+    calendar: Option<(Duration, Duration)>,
 }
 
 impl Clock {
@@ -28,7 +36,35 @@ impl Clock {
             skips_sleeps: fast || limit.is_some(),
             slept: Duration::ZERO,
             limit,
+            boot: Duration::ZERO,
+            first_tick: Duration::ZERO,
+            calendar: None,
         }
+    }
+
+    /// Makes the ticks in milliseconds and in microseconds both wrap a second after each start.
+    pub fn start_near_wrap(&mut self) {
+        self.first_tick = Duration::from_millis(TICKS_PERIOD - 1000);
+    }
+
+    /// A reset starts the ticks and the calendar afresh.
+    pub(crate) fn restart(&mut self) {
+        (self.boot, self.calendar) = (self.simulated, None);
+    }
+
+    /// What the ticks have counted by a time since the run began.
+    pub fn ticks(&self, now: Duration) -> Duration {
+        now.saturating_sub(self.boot).saturating_add(self.first_tick)
+    }
+
+    /// The board's time since 1970.
+    pub fn date(&self, now: Duration) -> Duration {
+        let (then, date) = self.calendar.unwrap_or((self.boot, self.start_date()));
+        date.saturating_add(now.saturating_sub(then))
+    }
+
+    pub fn set_date(&mut self, now: Duration, date: Duration) {
+        self.calendar = Some((now, date));
     }
 
     /// The board's time since 1970 when the run began.

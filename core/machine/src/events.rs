@@ -3,7 +3,11 @@
 
 use std::time::Duration;
 
-use crate::{EDGE_FALLING, EDGE_RISING, Host, Interrupt, Machine, Pin, PinChange, Source};
+use crate::{EDGE_FALLING, EDGE_RISING, Host, Interrupt, Machine, Pin, PinChange, Source, Uart};
+
+fn earlier(first: Option<Duration>, second: Option<Duration>) -> Option<Duration> {
+    first.zip(second).map(|(first, second)| first.min(second)).or(first).or(second)
+}
 
 impl Machine {
     /// How far the hardware has come, as a time since the run began.
@@ -14,26 +18,54 @@ impl Machine {
     /// When [`Machine::advance`] or [`Machine::take_interrupt`] next has something to do.
     /// Interrupts count only if the processor `listens`.
     pub fn next_event(&self, listens: bool) -> Option<Duration> {
-        let interrupt = if self.interrupts.any_waiting() { Some(self.now) } else { self.timers.next_due() };
-        interrupt.filter(|_| listens && !self.interrupts.masked)
+        let listens = listens && !self.interrupts.masked;
+        let unheard =
+            earlier(self.watchdog.map(|watchdog| watchdog.due), self.pio.next_event(self.now, listens));
+        if listens { earlier(unheard, self.next_interrupt()) } else { unheard }
+    }
+
+    fn next_interrupt(&self) -> Option<Duration> {
+        if self.interrupts.any_waiting() {
+            return Some(self.now);
+        }
+        if !self.interrupts.any_enabled() {
+            return self.timers.next_due();
+        }
+        let [first, second] = self.uarts.each_ref().map(Uart::next_refill);
+        earlier(earlier(self.timers.next_due(), self.next_pwm_edge()), earlier(first, second))
     }
 
     /// Runs the hardware up to a time since the run began.
-    pub fn advance(&mut self, _host: &mut dyn Host, to: Duration) {
-        self.now = self.now.max(to);
+    pub fn advance(&mut self, host: &mut dyn Host, to: Duration) {
+        let (from, to) = (self.now, self.now.max(to));
+        self.advance_pio(host, to);
+        self.advance_pwm(host, from, to);
+        for (id, uart) in (0..).zip(&mut self.uarts) {
+            if let events @ 1.. = uart.advance(to) {
+                self.interrupts.raise(Source::Uart(id), events);
+            }
+        }
+        self.is_resetting |= self.watchdog.is_some_and(|watchdog| watchdog.due <= to);
+        self.now = to;
     }
 
     pub fn take_interrupt(&mut self) -> Option<Interrupt> {
         if self.interrupts.masked {
             return None;
         }
+        self.acknowledge_pio();
         let timer = self.timers.take_due(self.now);
         timer.map(|id| Interrupt { source: Source::Timer(id), events: 1 }).or_else(|| self.interrupts.take())
     }
 
     /// Whether the hardware may still call the program, or act by itself, after the script's last line.
     pub fn is_live(&self) -> bool {
-        self.timers.next_due().is_some() || self.interrupts.any_enabled()
+        self.timers.next_due().is_some() || self.interrupts.any_enabled() || self.pio.is_busy()
+    }
+
+    /// A pin that the board lacks reads low.
+    pub fn level(&self, gpio: u8) -> bool {
+        self.pins.get(usize::from(gpio)).is_some_and(|pin| pin.level())
     }
 
     /// The one way to change a pin. An edge interrupts, and the host hears of it unless the pin is only an input.
@@ -41,11 +73,13 @@ impl Machine {
         let Some(pin) = self.pins.get_mut(usize::from(gpio)) else { return };
         let before = *pin;
         edit(pin);
+        self.pio.drive(pin);
         let high = pin.level();
         if high != before.level() {
             if before.is_output() || pin.is_output() {
                 host.pin_changed(PinChange { gpio, high, at: self.now });
             }
+            self.pio.sense(gpio, high);
             self.interrupts.raise(Source::Pin(gpio), if high { EDGE_RISING } else { EDGE_FALLING });
         }
     }

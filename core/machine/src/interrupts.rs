@@ -51,6 +51,10 @@ impl Interrupts {
         !self.enabled.is_empty()
     }
 
+    pub(crate) fn any_pin_enabled(&self) -> bool {
+        self.enabled.keys().any(|source| matches!(source, Source::Pin(_)))
+    }
+
     pub(crate) fn any_waiting(&self) -> bool {
         !self.waiting.is_empty()
     }

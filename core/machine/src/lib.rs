@@ -1,5 +1,6 @@
-//! Simulated time, pins and flash, and the interface to the host.
+//! Simulated time, pins, peripherals and flash, and the interface to the host.
 
+mod chip;
 mod clock;
 mod date;
 mod disk;
@@ -9,11 +10,17 @@ mod flash;
 mod host;
 mod interrupts;
 mod pin;
+pub mod pio;
+mod pwm;
+mod registers;
+mod reset;
 mod timers;
+mod uart;
 mod zone;
 
 use std::time::Duration;
 
+pub use chip::{Chip, FIRST_ANALOG_PIN, RP2040, RP2350, TEMPERATURE_CHANNEL, USB_HZ};
 pub use clock::Clock;
 pub use date::Date;
 pub use disk::{Disk, with_slashes};
@@ -22,11 +29,11 @@ pub use flash::{Flash, FlashFiles, FlashFolder};
 pub use host::{Host, Input, PinChange, Stream};
 pub use interrupts::{Interrupt, Interrupts, Source};
 pub use pin::{EDGE_FALLING, EDGE_RISING, Function, Pin, PinMode};
+pub use pwm::{Duty, PwmChannel, PwmSlice, pwm_output};
+pub use registers::Register;
 pub use timers::Timers;
+pub use uart::{UART_TX_IDLE, Uart};
 pub use zone::{Offset, Zone};
-
-pub const USB_HZ: u32 = 48_000_000;
-const CRYSTAL_KHZ: u32 = 12_000;
 
 /// The hardware of one simulated board.
 #[derive(Clone, Debug)]
@@ -37,8 +44,20 @@ pub struct Machine {
     pub pins: Vec<Pin>,
     pub interrupts: Interrupts,
     pub timers: Timers,
+    pub pio: pio::Pio,
+    pub uarts: [Uart; 2],
+    pub chip: &'static Chip,
+    /// The watchdog has fired, or the program asked for a reset: see [`Machine::hard_reset`].
+    pub is_resetting: bool,
+    /// Since the power came on.
+    pub was_reset: bool,
+    /// Empty until it is first used.
+    pwm: Vec<PwmSlice>,
+    watchdog: Option<reset::Watchdog>,
     now: Duration,
-    processor_khz: u32,
+    processor_hz: u32,
+    /// The clock of SPI and the UARTs.
+    pub peripheral_hz: u32,
 }
 
 impl Machine {
@@ -49,24 +68,21 @@ impl Machine {
             pins: (0..gpio_count).map(Pin::new).collect(),
             interrupts: Interrupts::default(),
             timers: Timers::default(),
+            pio: pio::Pio::default(),
             now: Duration::ZERO,
-            processor_khz: 125_000,
+            uarts: Default::default(),
+            chip: &RP2040,
+            is_resetting: false,
+            was_reset: false,
+            pwm: Vec::new(),
+            watchdog: None,
+            processor_hz: RP2040.start_hz,
+            peripheral_hz: USB_HZ,
         }
     }
 
-    /// The processor's, in hertz. Instructions take the same simulated time whatever it is.
-    pub fn frequency(&self) -> u32 {
-        self.processor_khz * 1000
-    }
-
-    /// False if the RP2040's PLL cannot make it: a multiple of the crystal's, within a range, divided twice.
-    pub fn set_frequency(&mut self, hertz: u32) -> bool {
-        let khz = hertz / 1000;
-        let mut oscillators = (1..=7).flat_map(|first| (1..=first).map(move |second| khz * first * second));
-        let possible = oscillators.any(|khz| khz % CRYSTAL_KHZ == 0 && (750_000..=1_600_000).contains(&khz));
-        if possible {
-            self.processor_khz = khz;
-        }
-        possible
+    /// In place of the RP2040.
+    pub fn with_chip(self, chip: &'static Chip) -> Self {
+        Self { chip, processor_hz: chip.start_hz, ..self }
     }
 }

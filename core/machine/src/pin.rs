@@ -50,10 +50,10 @@ pub enum PinMode {
 #[derive(Clone, Copy, Debug)]
 pub struct Pin {
     gpio: u8,
-    function: Function,
+    pub(crate) function: Function,
     /// The level to drive. It is kept while the pin is an input.
-    latch: bool,
-    driving: bool,
+    pub(crate) latch: bool,
+    pub(crate) driving: bool,
     open_drain: bool,
     /// What the peripheral that has the pin drives it to, if anything.
     signal: Option<bool>,
@@ -97,8 +97,10 @@ impl Pin {
         }
     }
 
+    /// PWM does not count, as its edges are worked out only when they are looked at.
     pub fn is_output(self) -> bool {
-        matches!(self.mode(), PinMode::Output | PinMode::OpenDrain) || self.signal.is_some()
+        matches!(self.mode(), PinMode::Output | PinMode::OpenDrain)
+            || self.signal.is_some() && self.function != Function::Pwm
     }
 
     /// Without a `level`, an output keeps its last one and an open drain lets go.
@@ -111,6 +113,12 @@ impl Pin {
             PinMode::OpenDrain => (self.driving, self.latch) = (level == Some(false), false),
             PinMode::Alternate(function) => self.function = function,
         }
+    }
+
+    /// Gives the pin to a peripheral, or back to the program, and changes nothing else.
+    pub fn select(&mut self, function: Function) {
+        self.signal = self.signal.filter(|_| function == self.function);
+        self.function = function;
     }
 
     /// A floating pin reads low.

@@ -41,7 +41,7 @@ impl Vm {
     #[cold]
     pub(crate) fn poll(&mut self) -> Res<()> {
         if self.budget < 0 {
-            self.plan_slice();
+            if self.threads.need_checkpoint() { self.end_slice() } else { self.renew_budget() }
         }
         if self.machine.clock.is_over(self.host.as_mut()) {
             return Err(Raised::HALT);
@@ -58,18 +58,23 @@ impl Vm {
         self.budget = budget;
     }
 
-    /// Starts a slice, which ends no later than the hardware's next event.
-    pub(crate) fn renew_budget(&mut self) {
-        let slice = self.next_hardware_event().map_or(SLICE, |event| {
+    /// A slice ends no later than the hardware's next event.
+    fn slice(&mut self) -> i32 {
+        self.next_hardware_event().map_or(SLICE, |event| {
             let left = event.saturating_sub(self.uptime()).min(duration_of(SLICE.into()));
             (u64::from(left.subsec_nanos()) / NANOS_PER_UNIT) as i32
-        });
+        })
+    }
+
+    pub(crate) fn renew_budget(&mut self) {
+        let slice = self.slice();
         self.grant(slice);
     }
 
-    /// As `renew_budget`, unless a thread or a callback waits for the next jump.
-    pub(crate) fn plan_slice(&mut self) {
-        if self.threads.need_checkpoint() { self.end_slice() } else { self.renew_budget() }
+    /// After the hardware's plans or the time changed. It never adds to the budget, which would put off the poll.
+    pub(crate) fn shorten_slice(&mut self) {
+        let slice = if self.threads.need_checkpoint() { 0 } else { self.slice() };
+        self.grant(slice.min(self.budget.max(0)));
     }
 
     /// Makes the next jump back a checkpoint.

@@ -23,6 +23,8 @@ const SOURCES: &[(&str, &str)] = sources![
     "asyncio/funcs.py",
     "asyncio/lock.py",
     "asyncio/stream.py",
+    "neopixel.py",
+    "rp2.py",
     "uasyncio.py",
 ];
 

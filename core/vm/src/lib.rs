@@ -58,8 +58,17 @@ pub struct RunOptions {
     pub fast: bool,
     /// Ends the run after this much of the board's time.
     pub time_limit: Option<Duration>,
+    /// The ticks wrap a second after the start, to find code that subtracts them.
+    pub ticks_near_wrap: bool,
     /// Collects garbage before every allocation, to find values that the VM forgot to keep alive.
     pub collect_always: bool,
+}
+
+impl RunOptions {
+    /// A board lives on after its script. A process does not, nor does a run that would race ahead without end.
+    fn lives_on(&self) -> bool {
+        !self.board.hosted && (!self.fast || self.time_limit.is_some())
+    }
 }
 
 /// How a run ended. By then the board's traceback, if there is one, has gone to the host's stderr.
@@ -89,12 +98,22 @@ pub struct TracebackEntry {
     pub function: String,
 }
 
-/// Runs a script on a freshly started board. One whose name ends in `.mpy` is compiled already.
+/// Runs a script on a freshly started board, and again after each reset. One whose name ends in `.mpy` is compiled already.
 pub fn run(options: &RunOptions, source: &[u8], host: Box<dyn Host>) -> Outcome {
     let mut vm = Vm::new(options, host);
-    let outcome = run_script(&mut vm, options, source);
-    vm.close_files(|_, _| true);
-    outcome
+    loop {
+        let outcome = run_script(&mut vm, options, source);
+        vm.close_files(|_, _| true);
+        if !vm.machine.is_resetting || vm.machine.clock.is_over(vm.host.as_mut()) {
+            return outcome;
+        }
+        if !options.lives_on() {
+            vm.host
+                .write(Stream::Stderr, b"The board has reset. With --for, the script would start again.\n");
+            return outcome;
+        }
+        vm = vm.hard_reset(options);
+    }
 }
 
 fn run_script(vm: &mut Vm, options: &RunOptions, source: &[u8]) -> Outcome {
@@ -115,10 +134,11 @@ fn run_script(vm: &mut Vm, options: &RunOptions, source: &[u8]) -> Outcome {
         vm.run_main_thread(started).map(|_| Outcome::Finished)
     });
     let halted = result == Err(Raised::HALT);
+    // Ctrl-C is meant for the whole run, and not only for its script.
+    let stopped =
+        halted || matches!(result, Err(raised) if vm.is_instance(raised.0, types::KEYBOARD_INTERRUPT));
     let outcome = result.unwrap_or_else(|raised| vm.report(raised));
-    // A board lives on after its script, and so do its threads. A process does not.
-    let lives_on = !halted && !options.board.hosted && (!options.fast || options.time_limit.is_some());
-    if lives_on && vm.wait_here(Wait::AllThreads).is_err() {
+    if !stopped && options.lives_on() && vm.wait_here(Wait::AllThreads).is_err() {
         return outcome;
     }
     if !halted && let Err(raised) = vm.run_exit_function() {

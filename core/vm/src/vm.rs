@@ -1,7 +1,7 @@
 //! The state of one run.
 
 use ferrule_boards::{Board, ErrorTexts};
-use ferrule_machine::{Clock, Flash, Host, Machine};
+use ferrule_machine::{Clock, Flash, Host, Machine, RP2040, RP2350};
 use ferrule_numbers::FloatWidth;
 use ferrule_numbers::limbs::Limb;
 use rustc_hash::FxHashMap;
@@ -75,7 +75,11 @@ pub(crate) struct Rom {
 impl Vm {
     pub(crate) fn new(options: &RunOptions, mut host: Box<dyn Host>) -> Self {
         let board = options.board;
-        let clock = Clock::new(board.hosted.then(|| host.now()), options.fast, options.time_limit);
+        let mut clock = Clock::new(board.hosted.then(|| host.now()), options.fast, options.time_limit);
+        if options.ticks_near_wrap {
+            clock.start_near_wrap();
+        }
+        let chip = if board.has_any("rp2350") { &RP2350 } else { &RP2040 };
         Self {
             mem: Memory::new(options.heap_bytes),
             budget: 0,
@@ -97,7 +101,8 @@ impl Vm {
             rom: Rom::default(),
             modules: Modules::default(),
             board,
-            machine: Machine::new(clock, Flash::new(board.flash_bytes, host.as_mut()), board.gpio_count),
+            machine: Machine::new(clock, Flash::new(board.flash_bytes, host.as_mut()), board.gpio_count)
+                .with_chip(chip),
             host,
         }
     }

@@ -49,6 +49,7 @@ pub fn run(args: &Args, board: Option<&'static Board>) -> anyhow::Result<ExitCod
         heap_bytes: args.memory.heap_bytes(board),
         fast: false,
         time_limit: None,
+        ticks_near_wrap: false,
         collect_always: false,
     };
 

@@ -32,6 +32,10 @@ pub struct Args {
     #[arg(long = "for", value_name = "TIME", value_parser = parse_time)]
     pub time_limit: Option<Duration>,
 
+    /// Start the ticks a second before they wrap, to test code that compares them
+    #[arg(long)]
+    pub ticks_near_wrap: bool,
+
     /// Collect garbage at every allocation, to test the VM.
     #[arg(long, hide = true)]
     pub collect_always: bool,

@@ -36,6 +36,7 @@ pub fn serve() -> anyhow::Result<ExitCode> {
         heap_bytes: board.heap_bytes,
         fast: false,
         time_limit: None,
+        ticks_near_wrap: false,
         collect_always: false,
     };
     let run = |host| ferrule_vm::run(&options, job.source.as_bytes(), host);

@@ -46,6 +46,7 @@ pub fn run(args: Args, board: Option<&'static Board>) -> anyhow::Result<ExitCode
         heap_bytes: args.memory.heap_bytes(project.board),
         fast: args.fast || args.time_limit.is_some(),
         time_limit: args.time_limit,
+        ticks_near_wrap: args.ticks_near_wrap,
         collect_always: args.collect_always,
     };
     let inbox = Inbox::default();

@@ -12,6 +12,7 @@ use ferrule_machine::Stream;
 use super::frames::{Exit, Frames};
 use crate::code::Code;
 use crate::heap::{Span, THREAD_STACKS};
+use crate::modules::rp2::state_machine::Awaited;
 use crate::native::Args;
 use crate::protocol::Style;
 use crate::types;
@@ -37,6 +38,7 @@ pub(crate) enum Wait {
     /// A time since the run began.
     Until(Duration),
     Lock(Value),
+    Fifo(Awaited),
     MainThread,
     /// Until no thread, callback or hardware has anything left to do.
     AllThreads,
@@ -229,7 +231,7 @@ impl Vm {
         };
         self.heap.change_policy(|policy| policy.locks = locks);
         self.threads.is_in_callback = was_in_callback;
-        self.plan_slice();
+        self.shorten_slice();
         result
     }
 
@@ -294,6 +296,7 @@ impl Vm {
             Wait::Nothing => true,
             Wait::Until(time) => self.uptime() >= time,
             Wait::Lock(lock) => self.mem.field(lock, LOCKED) != Value::TRUE,
+            Wait::Fifo(awaited) => awaited.is_there(&self.machine),
             Wait::MainThread => self.threads.main_result.is_some(),
             Wait::AllThreads => {
                 self.threads.parked.is_empty() && !self.threads.has_callback() && !self.machine.is_live()
@@ -352,7 +355,7 @@ impl Vm {
             }
             // A callback that keeps scheduling itself must not prolong the wait.
             if self.is_over(wait) {
-                self.plan_slice();
+                self.shorten_slice();
                 return Ok(());
             } else if host_stack_position().abs_diff(self.threads.host_stack_start) > crate::STACK_BYTES / 4 {
                 // The built-ins of all the held threads share the host's stack, and the next one needs its room.

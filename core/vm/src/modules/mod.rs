@@ -27,6 +27,7 @@ mod random;
 pub(crate) mod re;
 mod reduce;
 pub(crate) mod ring_io;
+pub(crate) mod rp2;
 pub(crate) mod select;
 mod structs;
 mod sys;
@@ -46,6 +47,7 @@ use crate::vm::Vm;
 fn members_of(module: &str) -> Option<Members> {
     Some(match module {
         "_asyncio" => asyncio::MEMBERS,
+        "_rp2" => rp2::MEMBERS,
         "_thread" => thread::MEMBERS,
         "array" => array::MEMBERS,
         "binascii" => binascii::MEMBERS,
@@ -108,6 +110,8 @@ pub(crate) struct Modules {
     random: Option<random::Yasmarang>,
     /// The address of the `Pin` objects, once one was needed.
     pins: u32,
+    /// The objects of buses and the like, by their type and id.
+    peripherals: rustc_hash::FxHashMap<(Value, u8), Value>,
     pub(crate) handlers: machine::irq::Handlers,
     built: Vec<(&'static str, Value)>,
 }
@@ -150,6 +154,7 @@ impl Vm {
         for &name in self.board.startup_names {
             let module = match members_of(name) {
                 Some(_) => self.built_in_module(name)?,
+                None if name == "rp2" => rp2::new_deferred(self)?,
                 None => self.in_rom(|vm| vm.new_unsimulated(name))?,
             };
             let name = self.intern_in_rom(name)?;

@@ -33,10 +33,10 @@ pub(super) const MEMBERS: Members = &[&[
     Member::function(q!(sleep_ms), 1..=1, |vm, args| sleep_units(vm, args[0], Duration::from_millis)),
     Member::function(q!(sleep_us), 1..=1, |vm, args| sleep_units(vm, args[0], Duration::from_micros)),
     Member::function(q!(ticks_ms), 0..=0, |vm, _| Ok(vm.ticks_ms())),
-    Member::function(q!(ticks_us), 0..=0, |vm, _| Ok(ticks(vm.uptime().as_micros() as i32))),
+    Member::function(q!(ticks_us), 0..=0, |vm, _| Ok(ticks(vm.ticked().as_micros() as i32))),
     // The RP2040 has no cycle counter, and the desktop port does not read one.
     Member::function(q!(ticks_cpu), 0..=0, |vm, _| {
-        Ok(ticks(if vm.board.hosted { 0 } else { vm.uptime().as_micros() as i32 }))
+        Ok(ticks(if vm.board.hosted { 0 } else { vm.ticked().as_micros() as i32 }))
     }),
     Member::function(q!(ticks_add), 2..=2, |vm, args| {
         let delta = vm.to_int(args[1])?;
@@ -140,11 +140,17 @@ fn from_date(vm: &mut Vm, args: &[Value]) -> Res {
 
 impl Vm {
     pub(super) fn ticks_ms(&mut self) -> Value {
-        ticks(self.uptime().as_millis() as i32)
+        ticks(self.ticked().as_millis() as i32)
+    }
+
+    fn ticked(&mut self) -> Duration {
+        let now = self.uptime();
+        self.machine.clock.ticks(now)
     }
 
     /// The board's time since 1970.
     pub(super) fn calendar_time(&mut self) -> Duration {
-        self.machine.clock.start_date().saturating_add(self.uptime())
+        let now = self.uptime();
+        self.machine.clock.date(now)
     }
 }

@@ -23,6 +23,8 @@ const ARGS: u8 = 3;
 const EMERGENCY_ARGS: usize = 24;
 const EMERGENCY_STR: usize = 36;
 const EMERGENCY_TEXT: usize = 52;
+/// The firmware keeps fixed messages compressed, and needs room for its longest to unpack any of them.
+const UNPACKED_TEXT_BYTES: usize = 74;
 
 pub(crate) const fn kind(name: Qstr, base: Value) -> TypeDef {
     TypeDef {
@@ -52,6 +54,7 @@ fn print_message(vm: &mut Vm, out: &mut Vec<u8>, exception: Value, _: Style) -> 
         _ = write!(out, "[Errno {number}] {name}{}", if second.is_some() { ": " } else { "" });
         return second.map_or(Ok(()), |detail| vm.print(out, detail, Style::Str));
     }
+    let first = first.filter(|&first| !vm.cannot_unpack(first));
     first.map_or(Ok(()), |first| vm.print(out, if second.is_some() { args } else { first }, Style::Str))
 }
 
@@ -84,6 +87,15 @@ impl Vm {
     /// The emergency buffer from `start` on, if that is at least `bytes` long.
     fn emergency_room(&self, start: usize, bytes: usize) -> Option<Span> {
         Some(self.modules.emergency_buffer.part(start, usize::MAX)).filter(|room| room.len as usize >= bytes)
+    }
+
+    /// Whether this is a fixed message that neither the heap nor the emergency buffer has room to show.
+    fn cannot_unpack(&self, message: Value) -> bool {
+        let buffer = self.modules.emergency_buffer.address;
+        self.heap.policy().locks > 0
+            && message.0 == buffer + EMERGENCY_STR as u32
+            && self.text_span(message).address != buffer + EMERGENCY_TEXT as u32
+            && self.emergency_room(EMERGENCY_TEXT, UNPACKED_TEXT_BYTES).is_none()
     }
 
     fn emergency_tuple(&mut self, args: &[Value]) -> Option<Value> {

@@ -73,6 +73,17 @@ impl Vm {
         })
     }
 
+    /// The items of a tuple or list of just this length, kept alive.
+    pub(crate) fn to_array<const N: usize>(&mut self, value: Value) -> Res<[Value; N]> {
+        let items = self.to_items(value)?;
+        match <[Value; N]>::try_from(items.values(self)) {
+            Ok(values) => Ok(values.map(|value| self.keep(value))),
+            Err(_) => {
+                Err(self.value_error(format!("requested length {N} but object has length {}", items.len)))
+            }
+        }
+    }
+
     pub(crate) fn buffer_of(&self, value: Value) -> Option<Buffer> {
         let value = self.native_part(value);
         self.slots_of(value).buffer.map(|buffer| buffer(self, value))

@@ -49,7 +49,7 @@ pub(crate) const READ_METHODS: &[Member] = &[
     Member::function(q!(read), 1..=2, read),
     Member::function(q!(readinto), 2..=3, |vm, args| {
         let buffer = vm.to_writable(args[1])?;
-        transfer_part(vm, Vm::reader, buffer, args)
+        transfer_part(vm, Vm::reader, Channel::fully, buffer, args)
     }),
     Member::function(q!(readline), 1..=2, |vm, args| {
         let most = args.get(1).and_then(|most| most.as_small()?.try_into().ok());
@@ -60,10 +60,22 @@ pub(crate) const READ_METHODS: &[Member] = &[
 pub(crate) const WRITE_METHODS: &[Member] = &[
     Member::function(q!(write), 2..=4, |vm, args| {
         let buffer = vm.to_buffer(args[1])?.span;
-        transfer_part(vm, Vm::writer, buffer, args)
+        transfer_part(vm, Vm::writer, Channel::fully, buffer, args)
     }),
-    Member::function(q!(flush), 1..=1, |vm, args| control(vm, args[0], Control::Flush).map(|_| Value::NONE)),
+    FLUSH,
 ];
+
+/// For a stream that has its own timeout: what one transfer leaves is not tried again.
+pub(crate) const WRITE_ONCE_METHODS: &[Member] = &[
+    Member::function(q!(write), 2..=4, |vm, args| {
+        let buffer = vm.to_buffer(args[1])?.span;
+        transfer_part(vm, Vm::writer, Channel::once, buffer, args)
+    }),
+    FLUSH,
+];
+
+const FLUSH: Member =
+    Member::function(q!(flush), 1..=1, |vm, args| control(vm, args[0], Control::Flush).map(|_| Value::NONE));
 
 pub(crate) const SEEK_METHODS: &[Member] = &[
     Member::function(q!(seek), 2..=3, |vm, args| {
@@ -216,14 +228,20 @@ pub(crate) fn next_line(vm: &mut Vm, stream: Value) -> Res {
 }
 
 /// After the stream and the buffer, `args` may have a length, or an offset and a length.
-fn transfer_part(vm: &mut Vm, open: fn(&mut Vm, Value) -> Res<Channel>, buffer: Span, args: &[Value]) -> Res {
+fn transfer_part(
+    vm: &mut Vm,
+    open: fn(&mut Vm, Value) -> Res<Channel>,
+    transfer: fn(Channel, &mut Vm, Span) -> Res<Option<usize>>,
+    buffer: Span,
+    args: &[Value],
+) -> Res {
     let mut unsigned = |number| vm.to_wrapped_int(number).map(|number| number as u32 as usize);
     let (offset, len) = match args[2..] {
         [len] => (0, unsigned(len)?),
         [offset, len] => (unsigned(offset)?, unsigned(len)?),
         _ => (0, usize::MAX),
     };
-    let count = open(vm, args[0])?.fully(vm, buffer.part(offset, offset.saturating_add(len)))?;
+    let count = transfer(open(vm, args[0])?, vm, buffer.part(offset, offset.saturating_add(len)))?;
     Ok(count.map_or(Value::NONE, |count| Value::small(count as i32)))
 }
 

@@ -33,6 +33,7 @@ pub fn repl(options: &RunOptions, host: Box<dyn Host>) -> Outcome {
         let exit = exit.unwrap_or_else(|raised| Exit::End(vm.report(raised)));
         vm.close_files(|_, _| true);
         match exit {
+            Exit::End(_) if vm.machine.is_resetting => vm = vm.hard_reset(options),
             Exit::End(outcome) => return outcome,
             Exit::SoftReset => vm = vm.soft_reset(options),
         }
@@ -49,7 +50,7 @@ impl Vm {
     fn soft_reset(self, options: &RunOptions) -> Self {
         let Self { mut host, mut machine, modules, .. } = self;
         host.write(Stream::Stdout, b"MPY: soft reboot\n");
-        machine.flash.remount();
+        machine.soft_reset();
         let mut vm = Self { machine, ..Self::new(options, host) };
         vm.modules.console = modules.console;
         vm
@@ -188,7 +189,9 @@ impl Vm {
     }
 
     fn wait_at_prompt(&mut self) -> Res<Option<u8>> {
-        while self.threads.need_checkpoint() && !self.has_typed_input() {
+        while (self.threads.need_checkpoint() || self.next_hardware_event().is_some())
+            && !self.has_typed_input()
+        {
             self.sleep(TURN)?;
         }
         let start = self.host.now();

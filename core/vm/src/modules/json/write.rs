@@ -38,14 +38,8 @@ pub(super) fn dump(vm: &mut Vm, args: Args<'_>) -> Res {
 
 fn separators(vm: &mut Vm, args: Args<'_>) -> Res<[Span; 2]> {
     let [pair] = args.parse(vm, [q!(separators)], 0, 0)?;
-    let [item, key] = match pair.given().map(|pair| vm.to_items(pair)).transpose()? {
-        None => [q!(", "), q!(": ")].map(Value::from),
-        Some(items) => items
-            .values(vm)
-            .try_into()
-            .map_err(|_| vm.value_error(format!("requested length 2 but object has length {}", items.len)))?,
-    };
-    let [item, key] = [item, key].map(|text| vm.keep(text));
+    let [item, key] =
+        pair.given().map_or(Ok([q!(", "), q!(": ")].map(Value::from)), |pair| vm.to_array(pair))?;
     Ok([vm.to_text(item)?, vm.to_text(key)?])
 }
 

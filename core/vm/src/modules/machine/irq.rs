@@ -6,7 +6,7 @@ use ferrule_machine::{Host, Interrupt, Machine, Source};
 
 use crate::native::Member;
 use crate::types::{self, TypeDef};
-use crate::value::{Res, Value};
+use crate::value::{Raised, Res, Value};
 use crate::vm::Vm;
 
 // The fields of an `irq` object. A `Timer` has the first three too.
@@ -15,10 +15,16 @@ pub(crate) const PARENT: u8 = 1;
 pub(crate) const HANDLER: u8 = 2;
 pub(crate) const IS_HARD: u8 = 3;
 const FLAGS: u8 = 4;
-const TRIGGER: u8 = 5;
+pub(super) const TRIGGER: u8 = 5;
+
+/// The hardware has these, and `Pin` has no names for them.
+const LEVEL_TRIGGERS: u32 = 3;
 
 /// What it takes the board to enter and leave an interrupt, in the units of `clock`.
 const ENTRY_COST: i32 = 100;
+
+/// From this length on, a wait for the hardware takes real time as a sleep does.
+const REAL_WAIT: Duration = Duration::from_millis(1);
 
 pub(crate) const IRQ: TypeDef = TypeDef {
     call: Some(|vm, this, args| {
@@ -47,6 +53,8 @@ pub(crate) struct Handlers {
     objects: Vec<(Source, Value)>,
     /// While a hard handler runs, other interrupts wait.
     is_serving: bool,
+    /// Counts interrupts, for the sleeps that one ends.
+    pub(super) served: u32,
 }
 
 impl Handlers {
@@ -74,7 +82,7 @@ impl Vm {
         let next = self.next_hardware_event();
         if next != planned || next.is_some_and(|time| time <= self.machine.now()) {
             self.serve_hardware()?;
-            self.plan_slice();
+            self.shorten_slice();
         }
         Ok(result)
     }
@@ -96,10 +104,14 @@ impl Vm {
             return Ok(());
         }
         self.advance_hardware();
+        if self.machine.is_resetting {
+            return Err(Raised::HALT);
+        }
         while !self.modules.handlers.is_serving
             && let Some(Interrupt { source, events }) = self.machine.take_interrupt()
         {
             let Some(object) = self.modules.handlers.of(source) else { continue };
+            self.modules.handlers.served = self.modules.handlers.served.wrapping_add(1);
             match source {
                 Source::Timer(id) if !self.machine.timers.is_running(id) => {
                     self.modules.handlers.set(source, None);
@@ -114,6 +126,26 @@ impl Vm {
             self.charge(ENTRY_COST)?;
         }
         Ok(())
+    }
+
+    /// The time that a built-in spends on the hardware. Hard handlers run meanwhile, and soft ones wait.
+    pub(crate) fn busy_wait(&mut self, duration: Duration) -> Res<()> {
+        let until = self.uptime().saturating_add(duration);
+        loop {
+            self.poll()?;
+            self.serve_hardware()?;
+            let now = self.uptime();
+            if now >= until {
+                self.shorten_slice();
+                return Ok(());
+            }
+            let step = self.next_hardware_event().map_or(until, |event| event.min(until)).saturating_sub(now);
+            if duration < REAL_WAIT {
+                self.machine.clock.compute(step);
+            } else {
+                self.machine.clock.sleep(self.host.as_mut(), step);
+            }
+        }
     }
 
     /// A soft handler is lost if the scheduler's queue is full. A hard one that raises is not called again.
@@ -164,6 +196,9 @@ impl Vm {
     }
 
     fn set_trigger(&mut self, source: Source, irq: Value, trigger: u32) -> Res<()> {
+        if matches!(source, Source::Pin(_)) && trigger & LEVEL_TRIGGERS != 0 {
+            return Err(self.not_simulated("interrupts on a pin's level"));
+        }
         self.mem.set_field(irq, FLAGS, Value(0));
         self.mem.set_field(irq, TRIGGER, Value(trigger));
         let events = if self.mem.field(irq, HANDLER) == Value::NONE { 0 } else { trigger };

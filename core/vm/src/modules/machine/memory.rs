@@ -2,6 +2,8 @@
 
 use std::io::Write;
 
+use ferrule_machine::Register;
+
 use crate::heap::Span;
 use crate::types::{self, TypeDef};
 use crate::value::{Res, Value};
@@ -19,17 +21,28 @@ pub(crate) const MEM: TypeDef = TypeDef {
         Ok(())
     }),
     item: Some(|vm, this, address| {
+        if let Some(register) = register_at(vm, this, address)? {
+            let word = vm.with_hardware(|machine, _| machine.read_register(register))?;
+            return vm.new_int(word.into());
+        }
         let place = locate(vm, this, address)?;
         let word = vm.mem.bytes(place).iter().rfold(0, |word, &byte| word << 8 | i32::from(byte));
         vm.new_int(word.into())
     }),
     set_item: Some(|vm, this, address, value| {
-        if value != Value::NULL {
+        if value == Value::NULL {
+            return Ok(false);
+        }
+        let word = vm.to_wrapped_int(value)?;
+        if let Some(register) = register_at(vm, this, address)? {
+            if !vm.with_hardware(|machine, host| machine.write_register(host, register, word as u32))? {
+                return Err(vm.not_simulated(&format!("0x{word:08x} in a pin's control register")));
+            }
+        } else {
             let place = locate(vm, this, address)?;
-            let word = vm.to_wrapped_int(value)?;
             vm.mem.write_bytes(place.address, &word.to_le_bytes()[..place.len as usize]);
         }
-        Ok(value != Value::NULL)
+        Ok(true)
     }),
     ..TypeDef::named(q!(mem))
 };
@@ -40,6 +53,12 @@ pub(super) fn new(vm: &mut Vm, bits: u32) -> Res {
 
 fn width(vm: &Vm, this: Value) -> u32 {
     1 << vm.mem.word(this, WIDTH).min(2)
+}
+
+/// Only whole words of the GPIO registers are simulated.
+fn register_at(vm: &mut Vm, this: Value, address: Value) -> Res<Option<Register>> {
+    let address = vm.to_wrapped_int(address)? as u32;
+    Ok(vm.machine.register(address).filter(|_| super::is_rp2(vm.board) && width(vm, this) == 4))
 }
 
 fn locate(vm: &mut Vm, this: Value, address: Value) -> Res<Span> {

@@ -20,8 +20,6 @@ const OPEN_DRAIN: i32 = 2;
 const ALT: i32 = 3;
 const PULL_UP: i32 = 1;
 const PULL_DOWN: i32 = 2;
-/// The hardware has these, and `Pin` has no names for them.
-const LEVEL_TRIGGERS: u32 = 3;
 
 pub(crate) const PIN: TypeDef = TypeDef {
     construct: Some(construct),
@@ -116,10 +114,15 @@ fn state(vm: &mut Vm, this: Value) -> Res<Pin> {
     vm.machine.pins.get(gpio as usize).copied().ok_or_else(|| vm.corrupt())
 }
 
-/// The GPIO of the processor's own that a number, a name or a pin stands for.
-pub(crate) fn to_gpio(vm: &mut Vm, id: Value) -> Res<u8> {
+/// The number of the pin that a number, a name or a pin stands for.
+pub(super) fn to_any_gpio(vm: &mut Vm, id: Value) -> Res<u8> {
     let pin = find(vm, id)?;
-    match state(vm, pin)?.gpio() {
+    state(vm, pin).map(Pin::gpio)
+}
+
+/// As `to_any_gpio`, for a pin of the processor's own.
+pub(crate) fn to_gpio(vm: &mut Vm, id: Value) -> Res<u8> {
+    match to_any_gpio(vm, id)? {
         gpio if vm.board.pins.on_wireless_chip.contains(gpio) => {
             Err(vm.value_error("expecting a regular GPIO Pin"))
         }
@@ -129,7 +132,7 @@ pub(crate) fn to_gpio(vm: &mut Vm, id: Value) -> Res<u8> {
 
 fn change(vm: &mut Vm, this: Value, edit: impl FnOnce(&mut Pin)) -> Res {
     let gpio = state(vm, this)?.gpio();
-    vm.with_hardware(|machine, host| machine.edit_pin(host, gpio, edit)).map(|()| Value::NONE)
+    vm.edit_pin(gpio, edit).map(|()| Value::NONE)
 }
 
 fn irq(vm: &mut Vm, args: Args<'_>) -> Res {
@@ -137,9 +140,6 @@ fn irq(vm: &mut Vm, args: Args<'_>) -> Res {
     let gpio = to_gpio(vm, this)?;
     let [handler, trigger, hard] = args.skip(1).parse(vm, [q!(handler), q!(trigger), q!(hard)], 0, 3)?;
     let trigger = vm.int_or(trigger, (EDGE_FALLING | EDGE_RISING) as i32)? as u32;
-    if trigger & LEVEL_TRIGGERS != 0 {
-        return Err(vm.not_simulated("interrupts on a pin's level"));
-    }
     let is_hard = vm.truth_or(hard, false)?;
     let irq = vm.irq_object(Source::Pin(gpio), this)?;
     if args.positional.len() > 1 || !args.keywords.is_empty() {
@@ -152,8 +152,8 @@ fn value(vm: &mut Vm, this: Value, args: &[Value]) -> Res {
     match args.first() {
         Some(&level) => vm.truth(level).and_then(|high| change(vm, this, |pin| pin.write(high))),
         None => {
-            vm.with_hardware(|_, _| ())?;
-            Ok(Value::small(state(vm, this)?.level().into()))
+            let gpio = state(vm, this)?.gpio();
+            Ok(Value::small(vm.read_pin(gpio)?.into()))
         }
     }
 }

@@ -76,7 +76,7 @@ fn start(vm: &mut Vm, this: Value, args: Args<'_>) -> Res {
     let id = vm.machine.timers.start(due, (mode != ONE_SHOT).then_some(period));
     let id = id.ok_or_else(|| vm.errno_error(errno::ENOMEM))?;
     vm.modules.handlers.set(Source::Timer(id), Some(this));
-    vm.plan_slice();
+    vm.shorten_slice();
     Ok(Value::NONE)
 }
 

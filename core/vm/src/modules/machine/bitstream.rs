@@ -1,0 +1,38 @@
+//! `machine.bitstream`, which sends each bit as a high and a low time, as NeoPixels take them.
+
+use std::time::Duration;
+
+use ferrule_machine::PinMode;
+
+use super::pin;
+use crate::value::{Res, Value};
+use crate::vm::Vm;
+
+const HIGH_LOW: i32 = 0;
+
+pub(super) fn send(vm: &mut Vm, args: &[Value]) -> Res {
+    let (gpio, encoding, bytes) =
+        (pin::to_gpio(vm, args[0])?, vm.to_int(args[1])?, vm.to_buffer(args[3])?.span);
+    if encoding != HIGH_LOW {
+        return Err(vm.value_error("encoding"));
+    }
+    let timing = vm.to_array(args[2])?;
+    let timing = vm.ints_or(timing, [0; 4])?.map(|nanos| Duration::from_nanos((nanos as u32).into()));
+    vm.edit_pin(gpio, |pin| pin.set_mode(PinMode::Output, None))?;
+
+    // Interrupts wait, so that none stretches a bit.
+    let was_masked = std::mem::replace(&mut vm.machine.interrupts.masked, true);
+    let sent = (bytes.address..bytes.end()).try_for_each(|address| {
+        let byte = vm.mem.byte(address);
+        for times in (0..8).rev().map(|bit| &timing[usize::from(byte >> bit & 1) * 2..]) {
+            for (high, &time) in [true, false].into_iter().zip(times) {
+                vm.edit_pin(gpio, |pin| pin.write(high))?;
+                vm.machine.clock.compute(time);
+            }
+        }
+        vm.poll()
+    });
+    vm.with_hardware(|machine, _| machine.interrupts.masked = was_masked)?;
+    vm.shorten_slice();
+    sent.map(|()| Value::NONE)
+}

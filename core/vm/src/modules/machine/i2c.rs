@@ -1,0 +1,254 @@
+//! `machine.I2C` and `SoftI2C`. The methods are made of four steps: a start, a stop, and bytes out and in.
+//! No device is attached, so each step sees only the levels at which the two lines rest.
+
+use std::io::Write;
+use std::time::Duration;
+
+use ferrule_machine::{Function, PinMode};
+
+use super::peripheral::FIRST_FIELD;
+use super::pin;
+use crate::heap::Span;
+use crate::modules::errno::{EIO, ENODEV, ETIMEDOUT};
+use crate::native::{Args, MANY, Member};
+use crate::types::{self, TypeDef};
+use crate::value::{Res, Value};
+use crate::vm::Vm;
+
+const SCL: u8 = FIRST_FIELD;
+const SDA: u8 = SCL + 1;
+const HERTZ: u8 = SCL + 2;
+/// In microseconds.
+const TIMEOUT: u8 = SCL + 3;
+
+const CLASS: &str = "machine.I2C";
+/// SCL and SDA of each bus.
+const DEFAULT_PINS: [[u32; 2]; 2] = [[5, 4], [7, 6]];
+const DEFAULTS: [i32; 2] = [400_000, 50_000];
+/// A soft bus waits whole microseconds, twice for each bit.
+const SOFT_MAX_HERTZ: u32 = 500_000;
+
+pub(crate) const I2C: TypeDef = TypeDef {
+    construct: Some(construct),
+    print: Some(|vm, out, this, _| {
+        let (id, Bus { scl, sda, hertz, timeout, .. }) = (vm.peripheral_id(this), Bus::of(vm, this));
+        _ = write!(out, "I2C({id}, freq={hertz}, scl={scl}, sda={sda}, timeout={timeout})");
+        Ok(())
+    }),
+    members: &[MEMBERS],
+    ..TypeDef::named(q!(I2C))
+};
+
+pub(crate) const SOFT_I2C: TypeDef = TypeDef {
+    construct: Some(|vm, _, args| {
+        let zero = Value(0);
+        let this = vm.new_object([types::SOFT_I2C, zero, zero, zero, zero, zero])?;
+        init_soft(vm, this, args).map(|_| this)
+    }),
+    print: Some(|vm, out, this, _| {
+        let Bus { scl, sda, hertz, .. } = Bus::of(vm, this);
+        _ = write!(out, "SoftI2C(scl={scl}, sda={sda}, freq={hertz})");
+        Ok(())
+    }),
+    members: &[MEMBERS],
+    ..TypeDef::named(q!(SoftI2C))
+};
+
+const MEMBERS: &[Member] = &[
+    Member::keywords(q!(init), 1..=MANY, |vm, args| {
+        Bus::soft(vm, args.positional[0])?;
+        init_soft(vm, vm.native_part(args.positional[0]), args.skip(1))
+    }),
+    // The firmware's does nothing either.
+    Member::function(q!(deinit), 1..=1, |_, _| Ok(Value::NONE)),
+    Member::function(q!(scan), 1..=1, scan),
+    Member::function(q!(start), 1..=1, |vm, args| Bus::soft(vm, args[0])?.clock(vm, 1).map(|()| Value::NONE)),
+    Member::function(q!(stop), 1..=1, |vm, args| Bus::soft(vm, args[0])?.clock(vm, 1).map(|()| Value::NONE)),
+    Member::function(q!(readinto), 2..=3, |vm, args| {
+        let (bus, target) = (Bus::soft(vm, args[0])?, vm.to_writable(args[1])?);
+        bus.read(vm, target).map(|()| Value::NONE)
+    }),
+    Member::function(q!(write), 2..=2, |vm, args| {
+        let (bus, bytes) = (Bus::soft(vm, args[0])?, vm.to_buffer(args[1])?.span);
+        bus.write(vm, bytes.len).map(|count| Value::small(count as i32))
+    }),
+    Member::function(q!(readfrom), 3..=4, |vm, args| {
+        let (bus, stops) = addressed(vm, args)?;
+        let target = vm.alloc_reply(args[2])?;
+        bus.read_from(vm, target, stops)?;
+        vm.finish_text(types::BYTES, target)
+    }),
+    Member::function(q!(readfrom_into), 3..=4, |vm, args| {
+        let ((bus, stops), target) = (addressed(vm, args)?, vm.to_writable(args[2])?);
+        bus.read_from(vm, target, stops).map(|()| Value::NONE)
+    }),
+    Member::function(q!(writeto), 3..=4, |vm, args| {
+        let ((bus, stops), bytes) = (addressed(vm, args)?, vm.to_buffer(args[2])?.span);
+        bus.write_to(vm, bytes.len, stops)
+    }),
+    Member::function(q!(writevto), 3..=4, |vm, args| {
+        let ((bus, stops), mut len) = (addressed(vm, args)?, 0_u32);
+        for part in vm.to_items(args[2])?.values(vm).to_vec() {
+            len = len.saturating_add(vm.to_buffer(part)?.span.len);
+        }
+        bus.write_to(vm, len, stops)
+    }),
+    Member::keywords(q!(readfrom_mem), 1..=MANY, |vm, args| {
+        let target = read_memory(vm, args, Vm::alloc_reply)?;
+        vm.finish_text(types::BYTES, target)
+    }),
+    Member::keywords(q!(readfrom_mem_into), 1..=MANY, |vm, args| {
+        read_memory(vm, args, Vm::to_writable).map(|_| Value::NONE)
+    }),
+    Member::keywords(q!(writeto_mem), 1..=MANY, |vm, args| {
+        let (bus, address_len, bytes) = memory_access(vm, args, |vm, bytes| Ok(vm.to_buffer(bytes)?.span))?;
+        bus.write_to(vm, address_len + bytes.len, true).map(|_| Value::NONE)
+    }),
+];
+
+#[derive(Clone, Copy)]
+struct Bus {
+    is_soft: bool,
+    scl: u8,
+    sda: u8,
+    hertz: u32,
+    timeout: u32,
+}
+
+impl Bus {
+    fn of(vm: &Vm, this: Value) -> Self {
+        let this = vm.native_part(this);
+        let [scl, sda, hertz, timeout] = [SCL, SDA, HERTZ, TIMEOUT].map(|field| vm.mem.word(this, field));
+        Self { is_soft: vm.is_object(this, types::SOFT_I2C), scl: scl as u8, sda: sda as u8, hertz, timeout }
+    }
+
+    /// Only a soft bus lets a program take the steps one by one.
+    fn soft(vm: &mut Vm, this: Value) -> Res<Self> {
+        let bus = Self::of(vm, this);
+        if bus.is_soft { Ok(bus) } else { Err(vm.error(types::OS_ERROR, "I2C operation not supported")) }
+    }
+
+    /// A clock line that does not rise is waited for, in vain.
+    fn rises(self, vm: &mut Vm) -> Res<bool> {
+        Ok(vm.read_pin(self.scl)?
+            || vm.busy_wait(Duration::from_micros(self.timeout.into())).map(|()| false)?)
+    }
+
+    /// Takes the time of some bits. A start and a stop count as one each.
+    fn clock(self, vm: &mut Vm, bits: u32) -> Res<()> {
+        if bits > 0 && !self.rises(vm)? {
+            return Err(vm.errno_error(ETIMEDOUT));
+        }
+        vm.busy_wait(Duration::from_secs(bits.into()) / self.hertz.max(1))
+    }
+
+    /// Gives how many bytes were acknowledged.
+    fn write(self, vm: &mut Vm, len: u32) -> Res<u32> {
+        let acknowledged = if vm.read_pin(self.sda)? { 0 } else { len };
+        self.clock(vm, len.min(acknowledged.saturating_add(1)).saturating_mul(9))?;
+        Ok(acknowledged)
+    }
+
+    fn read(self, vm: &mut Vm, target: Span) -> Res<()> {
+        self.clock(vm, target.len.saturating_mul(9))?;
+        vm.fill_from_pin(target, self.sda)
+    }
+
+    /// A start and an address, and a stop unless it is acknowledged.
+    fn answers(self, vm: &mut Vm) -> Res<bool> {
+        self.clock(vm, 1)?;
+        Ok(self.write(vm, 1)? == 1 || self.clock(vm, 1).map(|()| false)?)
+    }
+
+    /// The hardware cannot send an address alone, so the firmware does that in software.
+    fn begin(self, vm: &mut Vm, is_alone: bool) -> Res<()> {
+        if !self.answers(vm)? {
+            return Err(vm.errno_error(if self.is_soft || is_alone { ENODEV } else { EIO }));
+        }
+        Ok(())
+    }
+
+    fn write_to(self, vm: &mut Vm, len: u32, stops: bool) -> Res {
+        self.begin(vm, len == 0)?;
+        let count = self.write(vm, len)?;
+        self.clock(vm, stops.into()).map(|()| Value::small(count as i32))
+    }
+
+    fn read_from(self, vm: &mut Vm, target: Span, stops: bool) -> Res<()> {
+        self.begin(vm, false)?;
+        self.read(vm, target)?;
+        self.clock(vm, stops.into())
+    }
+}
+
+fn construct(vm: &mut Vm, _: Value, args: Args<'_>) -> Res {
+    let [id, hertz, scl, sda, timeout] =
+        args.parse(vm, [q!(id), q!(freq), q!(scl), q!(sda), q!(timeout)], 0, 2)?;
+    let [hertz, timeout] = vm.ints_or([hertz, timeout], DEFAULTS)?;
+    let id = vm.to_peripheral_id(CLASS, id)?;
+    let [default_scl, default_sda] = DEFAULT_PINS[usize::from(id)];
+    let this = vm.peripheral_object(types::I2C, id, &[default_scl, default_sda, 0, 0])?;
+    vm.choose_pins(CLASS, this, &[("scl", SCL, scl), ("sda", SDA, sda)])?;
+    let bus = Bus::of(vm, this);
+    // An id alone gives the bus as it was last set up.
+    if args.positional.len() > 1 || !args.keywords.is_empty() || bus.hertz == 0 {
+        let hertz = vm.machine.i2c_rate(hertz as u32) as i32;
+        vm.set_fields(this, &[(HERTZ, Some(hertz)), (TIMEOUT, Some(timeout))]);
+        for gpio in [bus.scl, bus.sda] {
+            vm.edit_pin(gpio, |pin| {
+                pin.select(Function::I2c);
+                (pin.pull_up, pin.pull_down) = (true, false);
+            })?;
+        }
+    }
+    Ok(this)
+}
+
+/// Leaves the pulls as they are.
+fn init_soft(vm: &mut Vm, this: Value, args: Args<'_>) -> Res {
+    let [scl, sda, hertz, timeout] = args.parse(vm, [q!(scl), q!(sda), q!(freq), q!(timeout)], 2, 2)?;
+    let [hertz, timeout] = vm.ints_or([hertz, timeout], DEFAULTS)?;
+    let half_bit = SOFT_MAX_HERTZ.checked_div(hertz as u32).unwrap_or(0).max(1);
+    vm.set_fields(this, &[(HERTZ, Some((SOFT_MAX_HERTZ / half_bit) as i32)), (TIMEOUT, Some(timeout))]);
+    for (field, gpio) in [(SCL, pin::to_gpio(vm, scl)?), (SDA, pin::to_gpio(vm, sda)?)] {
+        vm.mem.set_word(this, field, gpio.into());
+        vm.edit_pin(gpio, |pin| pin.set_mode(PinMode::OpenDrain, None))?;
+    }
+    Bus::of(vm, this).rises(vm).map(|_| Value::NONE)
+}
+
+fn scan(vm: &mut Vm, args: &[Value]) -> Res {
+    let (bus, found) = (Bus::of(vm, args[0]), vm.new_list(&[])?);
+    for address in 0x08..0x78 {
+        if bus.rises(vm)? && bus.answers(vm)? {
+            vm.list_push(found, Value::small(address))?;
+        }
+    }
+    Ok(found)
+}
+
+/// The bus of `(self, addr, data, stop=True)`, and whether to stop.
+fn addressed(vm: &mut Vm, args: &[Value]) -> Res<(Bus, bool)> {
+    vm.to_int(args[1])?;
+    Ok((Bus::of(vm, args[0]), vm.truth_or(args.get(3).copied().unwrap_or_default(), true)?))
+}
+
+type ToSpan = fn(&mut Vm, Value) -> Res<Span>;
+
+/// The bus, the bytes in the address within the device, and the data.
+fn memory_access(vm: &mut Vm, args: Args<'_>, to_span: ToSpan) -> Res<(Bus, u32, Span)> {
+    let [device, address, data, bits] =
+        args.skip(1).parse(vm, [q!(addr), q!(memaddr), q!(arg), q!(addrsize)], 3, 3)?;
+    let [_, _, bits] = vm.ints_or([device, address, bits], [0, 0, 8])?;
+    let (data, bits) = (to_span(vm, data)?, bits as u8);
+    if !bits.is_multiple_of(8) || bits > 32 {
+        return Err(vm.value_error("invalid addrsize"));
+    }
+    Ok((Bus::of(vm, args.positional[0]), (bits / 8).into(), data))
+}
+
+fn read_memory(vm: &mut Vm, args: Args<'_>, to_span: ToSpan) -> Res<Span> {
+    let (bus, address_len, target) = memory_access(vm, args, to_span)?;
+    bus.write_to(vm, address_len, false)?;
+    bus.read_from(vm, target, true).map(|()| target)
+}
