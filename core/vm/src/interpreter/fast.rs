@@ -188,8 +188,14 @@ impl Vm {
         }
         macro_rules! step {
             ($iterator:ident) => {{
-                // SAFETY: the four registers are the frame's, and nothing else touches them during the step.
-                self.quick_next(unsafe { registers.0.add($iterator as usize).cast().as_mut() })
+                let (first, object) = (registers.get($iterator), registers.get($iterator + 1));
+                // SAFETY: either way the four words are within reach, and nothing else touches them during the step.
+                let words = unsafe {
+                    let is_object = first == Value::NULL && object.is_address();
+                    let words = if is_object { self.mem.pointer(object.0) } else { registers.0.add($iterator as usize) };
+                    words.cast().as_mut()
+                };
+                self.quick_next(words, object)
             }};
         }
         macro_rules! call {
@@ -338,12 +344,14 @@ impl Vm {
                 Op::CountConst { orders, step, counter, variable, limit, jump } => {
                     count!(counter, step, limit, orders, variable, jump)
                 }
-                Op::ForNext { dst, iterator, .. } if registers.get(iterator) == Value::NULL => {
-                    resume!(registers.get(iterator + 1), Value::NONE, Exit::Register(dst))
-                }
+
                 Op::ForNext { dst, iterator, jump } => match step!(iterator) {
                     Some(Value::DONE) => jump!(jump, 0),
-                    item => store!(dst, item),
+                    Some(item) => store!(dst, Some(item)),
+                    None if registers.get(iterator) == Value::NULL => {
+                        resume!(registers.get(iterator + 1), Value::NONE, Exit::Register(dst))
+                    }
+                    None => {}
                 },
                 Op::Repeat { dst, iterator, jump } => match step!(iterator) {
                     Some(Value::DONE) | None => jump!(jump, 0),

@@ -232,13 +232,17 @@ impl Vm {
         Some(pair)
     }
 
-    /// Steps the iterator in a loop's registers, and gives the item or `DONE`.
+    /// Steps a loop's iterator, and gives the item or `DONE`. Those that are always in the heap are `object`.
     #[inline(always)]
-    pub(super) fn quick_next(&mut self, words: &mut [Value; 4]) -> Option<Value> {
+    pub(super) fn quick_next(&mut self, words: &mut [Value; 4], object: Value) -> Option<Value> {
         match words[0] {
-            Value::NULL => self.quick_next_of(words[1]),
+            types::LIST_ITERATOR | types::TUPLE_ITERATOR | types::RANGE_ITERATOR => {
+                self.quick_next_in_sequence(words)
+            }
+            types::GENERATOR => None,
+            types::ENUMERATE | types::ZIP | types::REVERSED => self.quick_next_of(object),
             types::DICT_ITERATOR | types::SET_ITERATOR => self.quick_next_entry(words),
-            _ => self.quick_next_in_sequence(words),
+            _ => self.quick_next_packed(words),
         }
     }
 

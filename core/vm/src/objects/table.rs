@@ -354,7 +354,10 @@ impl<const WORDS: u32> Table<WORDS> {
             }
             let is_empty = |place: &u32| vm.mem.item(entries, place * WORDS) == Value::NULL;
             let place = (start..capacity).find(is_empty).or_else(|| (0..start).find(is_empty)).unwrap_or(0);
-            vm.charge(((place + capacity - start) % capacity / LONG_WALK * LONG_WALK) as i32)?;
+            let walked = if place < start { place + capacity - start } else { place - start };
+            if walked >= LONG_WALK {
+                vm.charge(walked as i32)?;
+            }
             for word in 0..WORDS {
                 vm.mem.set_item(entries, place * WORDS + word, vm.mem.item(old, old_place * WORDS + word));
             }
