@@ -27,6 +27,7 @@ impl Machine {
         (self.interrupts, self.timers, self.uarts) =
             (Interrupts::default(), Timers::default(), Default::default());
         self.pio = Default::default();
+        self.pins.iter().for_each(|pin| self.pio.sense(pin.gpio(), pin.level()));
         self.pwm.clear();
         self.flash.remount();
     }
