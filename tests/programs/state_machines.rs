@@ -24,7 +24,7 @@ fn script(program: &str, hertz: u32, rest: &str) -> String {
 
 /// The nanoseconds from each edge to the next.
 fn gaps(source: String, time_limit: Option<Duration>) -> Vec<u128> {
-    let options = RunOptions { time_limit, fast: false, ..options(&PICO, "main.py") };
+    let options = RunOptions { time_limit, ..options(&PICO, "main.py") };
     let (outcome, record) = TestHost::default().run(&options, source);
     assert_eq!(outcome, Outcome::Finished);
     assert!(
@@ -61,7 +61,7 @@ fn ctrl_c_reaches_blocking_calls() {
         for call in ["sm.get()", "sm.put(bytes(9))", "time.sleep(1000)"] {
             let host = TestHost { interrupt_after: Some(1), ..TestHost::default() };
             let source = script(program, 125_000_000, &format!("print()\n{call}"));
-            let (outcome, _) = host.run(&options(&PICO, "main.py"), source);
+            let (outcome, _) = host.run(&RunOptions { fast: true, ..options(&PICO, "main.py") }, source);
             let is_interrupted =
                 matches!(&outcome, Outcome::Raised(it) if it.message.starts_with("KeyboardInterrupt"));
             assert!(is_interrupted, "{program}, {call}: {outcome:?}");

@@ -213,7 +213,7 @@ def asm_pio_encode(instr: str, sideset_count: int, sideset_opt: bool = False) ->
     optional = sideset_opt != 0
     # The count includes the bit for an optional side-set, and yet the board keeps another from the delay.
     assembler._begin_encoding(sideset_count, optional, optional)
-    exec(instr, dict(assembler._globals(_INSTRUCTIONS), jmp=None))
+    exec(instr, dict(assembler._globals(_INSTRUCTIONS), jmp=None))  # noqa: S102
     words = assembler.prog[_WORDS]
     if len(words) == 1:
         return words[0]

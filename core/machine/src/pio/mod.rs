@@ -38,8 +38,6 @@ const REPORTS_PER_SECOND: u64 = 1000;
 pub struct Pio {
     /// Up to the last one that was used.
     blocks: Vec<Block>,
-    /// The levels of the GPIOs.
-    pins: u32,
     /// The system clock's frequency, and the time and the cycle from which it holds.
     hertz: u32,
     epoch: (Duration, u64),
@@ -73,9 +71,10 @@ impl Pio {
 
     /// Takes note of a pin's new level.
     pub(crate) fn sense(&mut self, gpio: u8, high: bool) {
-        if gpio < GPIO_COUNT {
-            PinGroup { base: gpio, count: 1 }.write(&mut self.pins, high.into());
-            self.blocks.iter_mut().for_each(|block| block.sense(self.pins));
+        if gpio < GPIO_COUNT && !self.blocks.is_empty() {
+            for block in &mut self.blocks {
+                block.sense(block.pins & !(1 << gpio) | u32::from(high) << gpio);
+            }
             self.discard_plan();
         }
     }
@@ -99,7 +98,7 @@ impl Pio {
     /// The first cycle whose effect the processor must see at once, or else the last that was looked at.
     fn foresee(&self, watches_pins: bool) -> Option<u64> {
         let mut last = Some(next_cycle(&self.blocks)).filter(|&cycle| cycle < IDLE)?;
-        let (mut blocks, mut pins, mut horizon) = (self.blocks.clone(), self.pins, IDLE);
+        let (mut blocks, mut pins, mut horizon) = (self.blocks.clone(), self.blocks[0].pins, IDLE);
         let shown = visible(&blocks);
         for _ in 0..self.foresight {
             let cycle = next_cycle(&blocks);
@@ -157,7 +156,8 @@ impl Machine {
     ) -> T {
         while self.pio.blocks.len() <= index {
             let now = self.pio.blocks.first().map_or(0, |block| block.now);
-            self.pio.blocks.push(Block::new(self.pio.pins, now));
+            let pins = (0..GPIO_COUNT).map(|gpio| u32::from(self.level(gpio)) << gpio).sum();
+            self.pio.blocks.push(Block::new(pins, now));
             self.tune_pio();
         }
         let (result, changed) = self.pio.blocks[index].changing_pins(edit);
@@ -174,7 +174,7 @@ impl Machine {
     }
 
     /// Follows what the program has set elsewhere: the system clock, and which interrupts have a handler.
-    fn tune_pio(&mut self) {
+    pub(crate) fn tune_pio(&mut self) {
         if self.pio.hertz != self.frequency() {
             (self.pio.epoch, self.pio.hertz) = ((self.now, self.pio.cycles_at(self.now)), self.frequency());
             self.pio.discard_plan();

@@ -14,9 +14,6 @@ use crate::types;
 use crate::value::{Res, Value};
 use crate::vm::Vm;
 
-/// The field of a `PIO` or a `StateMachine`. Each has one object, outside the heap.
-const ID: u8 = 1;
-
 pub(super) const MEMBERS: Members = &[&[
     Member::constant(q!(PIO), types::PIO),
     Member::constant(q!(StateMachine), types::STATE_MACHINE),
@@ -53,18 +50,12 @@ fn object(vm: &mut Vm, of_type: Value, id: i32) -> Res {
         let name = vm.qstr_text(vm.name_of_type(of_type));
         return Err(vm.value_error(format!("invalid {name}")));
     }
-    let words = [of_type, Value(id as u32)];
-    if let Some(&(_, object)) = vm.modules.pio_objects.iter().find(|(known, _)| *known == words) {
-        return Ok(object);
-    }
     edit(vm, block, |_| ())?;
-    let object = vm.in_rom(|vm| vm.new_object(words))?;
-    vm.modules.pio_objects.push((words, object));
-    Ok(object)
+    vm.peripheral_object(of_type, id as u8, &[])
 }
 
 fn id_of(vm: &Vm, of_type: Value, object: Value) -> usize {
-    vm.mem.word(vm.native_part(object), ID) as usize % (count_per_block(of_type) * FUNCTIONS.len())
+    usize::from(vm.peripheral_id(object)) % (count_per_block(of_type) * FUNCTIONS.len())
 }
 
 fn edit<T>(vm: &mut Vm, block: usize, change: impl FnOnce(&mut Block) -> T) -> Res<T> {

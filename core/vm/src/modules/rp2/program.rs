@@ -24,13 +24,7 @@ pub(super) struct Program {
 
 impl Program {
     pub(super) fn of(vm: &mut Vm, list: Value) -> Res<Self> {
-        let items = vm.to_items(list)?;
-        match <[Value; LEN]>::try_from(items.values(vm)) {
-            Ok(items) => Ok(Self { list, items: items.map(|item| vm.keep(item)) }),
-            Err(_) => {
-                Err(vm.value_error(format!("requested length {LEN} but object has length {}", items.len)))
-            }
-        }
+        Ok(Self { list, items: vm.to_array(list)? })
     }
 
     pub(super) fn offset(self, vm: &mut Vm, block: usize) -> Res<Option<u32>> {
