@@ -16,7 +16,8 @@ use crate::source::displayable;
 fn compiled(db: &dyn Db, file: File, project: Project) -> (Tree, Checked) {
     let profile = Profile::for_board(project.board(db));
     let options = ferrule_syntax::Options { stub: file.is_stub(db), ..profile.parse_options(Mode::File) };
-    let tree = ferrule_syntax::parse(file.source(db), options);
+    let mut tree = ferrule_syntax::parse(file.source(db), options);
+    tree.tokens.shrink_to_fit();
     db.unwind_if_revision_cancelled();
     let checked = ferrule_compiler::check(&tree, &profile);
     (tree, checked)

@@ -1,10 +1,11 @@
 //! The salsa database and its inputs: files and projects. All reading of the disk starts here.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use ferrule_boards::Board;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use salsa::{Durability, Setter};
 
 use crate::checks::CheckSettings;
@@ -82,6 +83,17 @@ pub struct Project {
     pub checks: CheckSettings,
 }
 
+/// The names in a folder on disk, without their extensions.
+#[salsa::input(debug)]
+pub struct Listing {
+    pub stems: FxHashSet<OsString>,
+}
+
+fn stems_on_disk(folder: &Path) -> FxHashSet<OsString> {
+    let entries = folder.read_dir().into_iter().flatten().flatten();
+    entries.filter_map(|entry| entry.path().file_stem().map(ToOwned::to_owned)).collect()
+}
+
 /// A file, seen as a part of a project.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Module {
@@ -96,6 +108,8 @@ pub trait Db: salsa::Database {
 
     /// The same, if it has been asked for. Not for queries, which would miss its coming.
     fn known_file(&self, path: &Path) -> Option<File>;
+
+    fn listing(&self, folder: &Path) -> Listing;
 }
 
 #[salsa::db]
@@ -111,6 +125,7 @@ struct Inputs {
     /// How many of the editor's documents stand in for each file. Two URIs can name one path.
     opened: FxHashMap<File, usize>,
     projects: FxHashMap<PathBuf, Project>,
+    listings: FxHashMap<PathBuf, Listing>,
 }
 
 #[salsa::db]
@@ -118,6 +133,11 @@ impl salsa::Database for Database {}
 
 #[salsa::db]
 impl Db for Database {
+    fn listing(&self, folder: &Path) -> Listing {
+        let read = || Listing::new(self, stems_on_disk(folder));
+        *self.inputs().listings.entry(folder.to_owned()).or_insert_with(read)
+    }
+
     fn known_file(&self, path: &Path) -> Option<File> {
         self.inputs().files.get(path).copied()
     }
@@ -156,6 +176,17 @@ impl Database {
         file
     }
 
+    /// Salsa frees a result one revision after replacing it, and so would hold two trees of the file. Going by
+    /// way of an empty text frees the old tree before the new one is made.
+    pub fn edit(&mut self, file: File, source: Vec<u8>) {
+        if file.source(self) != source {
+            self.set(file, Contents::Source(Vec::new()));
+            let projects: Vec<_> = self.inputs().projects.values().copied().collect();
+            projects.into_iter().for_each(|project| _ = crate::index::of_file(self, file, project));
+        }
+        self.set(file, Contents::Source(source));
+    }
+
     pub fn close(&mut self, file: File) {
         let mut inputs = self.inputs();
         match inputs.opened.remove(&file) {
@@ -171,8 +202,15 @@ impl Database {
         let inputs = self.inputs();
         let suspects = inputs.files.iter().filter(|(path, _)| may_have_changed(path)).map(|(_, &file)| file);
         let closed: Vec<_> = suspects.filter(|it| !inputs.opened.contains_key(it)).collect();
+        let listings = inputs.listings.iter().filter(|(folder, _)| may_have_changed(folder));
+        let listings: Vec<_> = listings.map(|(folder, &listing)| (listing, stems_on_disk(folder))).collect();
         drop(inputs);
         closed.into_iter().for_each(|file| self.reload(file));
+        for (listing, stems) in listings {
+            if *listing.stems(self) != stems {
+                listing.set_stems(self).to(stems);
+            }
+        }
     }
 
     fn reload(&mut self, file: File) {
@@ -203,5 +241,28 @@ impl Database {
             project.set_board(self).to(board);
         }
         project
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::checks::diagnostics;
+
+    #[test]
+    fn names_that_are_being_typed_leave_nothing_behind() {
+        let (mut db, folder) = (Database::default(), tempfile::tempdir().unwrap());
+        let project = db.project(folder.path(), ferrule_boards::BOARDS[0]);
+        let main = db.open(Some(&folder.path().join("main.py")), Vec::new());
+        let known_after = |db: &mut Database, name: &str| {
+            db.set(main, Contents::Source(format!("{name}.read()").into_bytes()));
+            assert_eq!(diagnostics(db, main, project).len(), 1);
+            db.inputs().files.len()
+        };
+        assert_eq!(known_after(&mut db, "senso"), known_after(&mut db, "sensor"));
+
+        std::fs::write(folder.path().join("sensor.py"), "").unwrap();
+        db.refresh(|_| true);
+        assert!(diagnostics(&db, main, project)[0].help.as_ref().unwrap().contains("import sensor"));
     }
 }

@@ -1,5 +1,6 @@
 //! Finds the module that an import means, searching as the board does.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use ferrule_boards::ModuleKind;
@@ -82,6 +83,15 @@ pub fn top_level(db: &dyn Db, importer: Module, name: &str) -> Option<Imported> 
         .or_else(|| firmware_if(ModuleKind::Frozen))
         .or_else(|| folders().find_map(|folder| in_folder(db, &folder.join("lib"), name)))
         .or_else(|| firmware_if(ModuleKind::Extensible))
+}
+
+/// [`top_level`] for a name that is seldom a module, such as one half typed. A path that is tried stays in the
+/// database for good, so this tries only names that are in a folder.
+pub fn guess(db: &dyn Db, importer: Module, name: &str) -> Option<Imported> {
+    let is_listed = |folder: &PathBuf| db.listing(folder).stems(db).contains(OsStr::new(name));
+    let may_exist = importer.project.board(db).module(name).is_some()
+        || search_folders(db, importer).iter().any(is_listed);
+    may_exist.then(|| top_level(db, importer, name))?
 }
 
 /// The folders that [`top_level`] looks in.

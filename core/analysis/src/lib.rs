@@ -24,7 +24,7 @@ use rustc_hash::FxHashSet;
 
 pub use crate::checks::{CheckSettings, ignorable_code};
 use crate::code::Code;
-use crate::db::{Contents, Database, Db};
+use crate::db::{ Database, Db};
 pub use crate::db::{File, Module};
 pub use crate::diagnostic::{Diagnostic, Fix, Severity, TextEdit};
 pub use crate::ide::*;
@@ -45,7 +45,7 @@ impl Analysis {
     }
 
     pub fn edit(&mut self, file: File, source: Vec<u8>) {
-        self.db.set(file, Contents::Source(source));
+        self.db.edit(file, source);
     }
 
     /// Goes back to what is on disk.

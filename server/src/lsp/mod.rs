@@ -35,6 +35,8 @@ use self::backend::Backend;
 
 /// Serves one editor until it says `exit` or goes away.
 pub fn serve(board_flag: Option<&'static Board>) -> anyhow::Result<ExitCode> {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    share_one_heap();
     let level = std::env::var("FERRULE_LOG").ok().and_then(|level| level.parse().ok());
     tracing_subscriber::fmt()
         .with_writer(std::io::stderr)
@@ -54,4 +56,12 @@ pub fn serve(board_flag: Option<&'static Board>) -> anyhow::Result<ExitCode> {
     // This drops every task, and waits for no thread.
     runtime.shutdown_background();
     Ok(if shut_down { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// Whichever thread asks first analyses an edit. With glibc's heap per thread, each would keep room for that.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[expect(unsafe_code)]
+fn share_one_heap() {
+    // SAFETY: this sets one of the allocator's numbers, and no other thread has started yet.
+    unsafe { libc::mallopt(libc::M_ARENA_MAX, 1) };
 }

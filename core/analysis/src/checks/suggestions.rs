@@ -145,7 +145,7 @@ fn through_self(code: &Code<'_>, occurrence: &Occurrence) -> Option<Suggestion> 
 
 fn import(cx: &Context<'_>, occurrence: &Occurrence) -> Option<Suggestion> {
     let (code, name, range) = (&cx.code, cx.code.tree.text(occurrence.name), occurrence.range);
-    let is_module = match imports::top_level(code.db, code.module, name) {
+    let is_module = match imports::guess(code.db, code.module, name) {
         Some(Imported::Firmware(_) | Imported::Opaque) => true,
         Some(found) => found.file(code.db).is_some_and(|file| file != code.module.file),
         None => false,

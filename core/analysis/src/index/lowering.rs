@@ -172,6 +172,9 @@ impl<'a> Lowering<'a> {
         }
         self.fill_containers();
         self.publish_variables();
+        self.index.program.terms.shrink_to_fit();
+        self.index.steps.shrink_to_fit();
+        self.index.sites.shrink_to_fit();
         Index {
             unreachable: self.unreachable.into_iter().collect(),
             guarded: self.guarded.into_iter().collect(),

@@ -119,8 +119,7 @@ pub fn of_firmware(board: &'static Board, module: &'static str) -> Option<&'stat
             Lowering::new(Source::Firmware(module), text.as_bytes(), &tree, &scopes, board, None).run();
         // Nothing asks about a stub's own text, apart from its definitions.
         (index.exprs, index.steps, index.variables) = Default::default();
-        index.program.terms.shrink_to_fit();
-        index.sites.shrink_to_fit();
+
         Some(index)
     };
     slot.get_or_init(read).as_ref()

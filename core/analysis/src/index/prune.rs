@@ -55,7 +55,7 @@ mod tests {
     use std::sync::atomic::{AtomicUsize, Ordering};
 
     use crate::code::Code;
-    use crate::db::{Contents, Database, Db, File, Module, Project};
+    use crate::db::{ Database, Db, File, Module, Project};
     use crate::types::Types;
 
     static RUNS: AtomicUsize = AtomicUsize::new(0);
@@ -75,7 +75,7 @@ mod tests {
         let main = db.open(Some(&folder.path().join("main.py")), b"import led\nled.Led().level()".to_vec());
         let mut edit = |body: &str| {
             let text = format!("class Led:\n def level(self):\n  {body}\n def off(self): self.on = False\n");
-            db.set(library, Contents::Source(text.into_bytes()));
+            db.edit(library, text.into_bytes());
             (last_type(&db, main, project).clone(), RUNS.load(Ordering::Relaxed))
         };
         assert_eq!(edit("return 0.5"), ("float".to_owned(), 1));

@@ -259,7 +259,9 @@ impl<'db> Types<'db> {
         let Type::Instance(Instance { class, is_exact: false, .. }) = **receiver else { return false };
         let program = class.0.program;
         let mut subclasses = program.subclasses.iter().take(1000).map(|&id| Class(Node { program, id }));
-        subclasses.any(|it| it.term().members.contains_key(function.name()) && self.ancestry(it).classes[1..].contains(&class))
+        subclasses.any(|it| {
+            it.term().members.contains_key(function.name()) && self.ancestry(it).classes[1..].contains(&class)
+        })
     }
 
     /// A member of a class's body, as it is seen through the class or an instance.

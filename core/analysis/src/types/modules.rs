@@ -98,7 +98,8 @@ impl<'db> Types<'db> {
         let assigned = self.assigned_to_module(module, name);
         // A package's `__getattr__` is asked before a submodule is imported.
         let is_lazy = program.is_some_and(|it| it.globals.contains_key("__getattr__"));
-        let submodule = || self.submodule(module, name).map(|it| if is_lazy { it.or(Lookup::Unknown) } else { it });
+        let submodule =
+            || self.submodule(module, name).map(|it| if is_lazy { it.or(Lookup::Unknown) } else { it });
         let found = variable.map(|it| self.found(it)).or_else(submodule);
         if let Some(found) = found.into_iter().chain(assigned).reduce(Lookup::or) {
             return found;

@@ -36,8 +36,10 @@ enum State<'db> {
 
 pub struct Solver<'db> {
     own_program: &'db Program,
-    own: Vec<State<'db>>,
-    foreign: FxHashMap<Node<'db>, State<'db>>,
+    /// For each of its terms, the position in `states`, or 0 before it has one. Most requests need few.
+    own: Vec<u32>,
+    foreign: FxHashMap<Node<'db>, u32>,
+    states: Vec<State<'db>>,
     tentative: Vec<Node<'db>>,
     visits: u32,
     depth: u32,
@@ -50,7 +52,8 @@ impl<'db> Solver<'db> {
     pub fn new(own_program: &'db Program) -> Self {
         Self {
             own_program,
-            own: vec![State::New; own_program.terms.len()],
+            own: vec![0; own_program.terms.len()],
+            states: vec![State::New],
             foreign: FxHashMap::default(),
             tentative: Vec::new(),
             visits: 0,
@@ -61,10 +64,15 @@ impl<'db> Solver<'db> {
     }
 
     fn state(&mut self, node: Node<'db>) -> &mut State<'db> {
-        match std::ptr::eq(node.program, self.own_program) {
+        let position = match std::ptr::eq(node.program, self.own_program) {
             true => &mut self.own[node.id.index()],
             false => self.foreign.entry(node).or_default(),
+        };
+        if *position == 0 {
+            *position = self.states.len() as u32;
+            self.states.push(State::New);
         }
+        &mut self.states[*position as usize]
     }
 
     fn known(&mut self, node: Node<'db>) -> Option<Type<'db>> {
