@@ -21,10 +21,11 @@ use std::path::{Path, PathBuf};
 
 use ferrule_boards::Board;
 use rustc_hash::FxHashSet;
+use text_size::TextRange;
 
 pub use crate::checks::{CheckSettings, ignorable_code};
 use crate::code::Code;
-use crate::db::{ Database, Db};
+use crate::db::{Database, Db};
 pub use crate::db::{File, Module};
 pub use crate::diagnostic::{Diagnostic, Fix, Severity, TextEdit};
 pub use crate::ide::*;
@@ -113,7 +114,7 @@ impl Snapshot {
     }
 
     /// What inference knows of each expression statement that starts in `range`.
-    pub fn reveal(&self, module: Module, range: text_size::TextRange) -> Result<Vec<(text_size::TextRange, String)>, Cancelled> {
+    pub fn reveal(&self, module: Module, range: TextRange) -> Result<Vec<(TextRange, String)>, Cancelled> {
         self.ask(|db| types::Types::new(Code::of(db, module)).reveal(range))
     }
 

@@ -9,6 +9,7 @@ use ferrule_syntax::ast::{
 use super::flow::{Loop, Path, Slot};
 use super::lowering::Lowering;
 use super::{BindingKind, Term, TermId, of_firmware};
+use crate::code::last_name;
 use crate::imports::{self, ImportPath, Imported};
 
 /// Later branches of one `if` no longer learn from the tests that failed.
@@ -148,7 +149,7 @@ impl Lowering<'_> {
         self.join(breaks);
     }
 
-    /// Tells whether the statement can leave the block because an import failed.
+    /// Tells whether the statement can leave the block because an import failed or an attribute is missing.
     pub fn try_statement(&mut self, statement: Try) -> bool {
         let (fork, first) = (self.flow.fork(), self.flow.assignments.len());
         let handlers = &self.tree[statement.handlers];
@@ -180,7 +181,9 @@ impl Lowering<'_> {
         } else {
             self.finally(statement.finally, first, paths);
         }
-        is_probe && leaves
+        let expects_attribute =
+            |it: &Handler| it.exception.is_some_and(|it| last_name(self.tree, it) == Some("AttributeError"));
+        leaves && (is_probe || statement.body.len() == 1 && handlers.iter().any(expects_attribute))
     }
 
     fn handler(&mut self, handler: &Handler) {

@@ -315,6 +315,17 @@ impl Lowering<'_> {
             (Some("isinstance" | "callable" | "type"), [_, ..]) => {
                 is_probe = matches!(self.tree[args[0].value].kind, ExprKind::Chain { .. })
             }
+            (None, [first, ..])
+                if let Term::Attribute(owner, name) = self.term(callee)
+                    && **name == *"__setattr__" =>
+            {
+                let owner = if let Term::Super(class) = *self.term(*owner) {
+                    self.add(Term::Receiver(class))
+                } else {
+                    first.value
+                };
+                self.store(owner, ANY_NAME.into(), TermId::UNKNOWN, args[0].range);
+            }
             (None, [item]) => {
                 if let Term::Attribute(holder, method) = self.term(callee)
                     && matches!(&**method, "append" | "add")

@@ -55,7 +55,7 @@ mod tests {
     use std::sync::atomic::{AtomicUsize, Ordering};
 
     use crate::code::Code;
-    use crate::db::{ Database, Db, File, Module, Project};
+    use crate::db::{Database, Db, File, Module, Project};
     use crate::types::Types;
 
     static RUNS: AtomicUsize = AtomicUsize::new(0);

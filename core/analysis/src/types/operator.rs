@@ -44,6 +44,9 @@ impl<'db> Types<'db> {
             (Some(0), Some(0)) if op == Power => {
                 Type::union(["int", "float"].map(|it| Type::Literal(Literal::Any(it))))
             }
+            (Some(0 | 1), Some(1)) if op == Power => {
+                Type::union(["float", "complex"].map(|it| Type::Literal(Literal::Any(it))))
+            }
             (Some(a), Some(b)) => {
                 Type::Literal(Literal::Any(NUMBERS[a.max(b).max(usize::from(op == TrueDivide))]))
             }
