@@ -80,7 +80,7 @@ impl Vm {
         let class = self.type_of(object);
         let slots = self.slots(class);
         if name == q!(__class__) {
-            return Ok(Some(class.into()));
+            return Ok(Some(self.shown_type(object).into()));
         }
         if name == q!(__next__) && slots.next.is_some() {
             return Ok(Some(Attribute { value: self.native_object(&NEXT)?, receiver: object }));
