@@ -3,7 +3,7 @@
 use std::io;
 use std::time::Duration;
 
-use crate::{FileResult, Files, FlashFolder};
+use crate::{FileResult, Files, FlashFolder, PartInput, PartView};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stream {
@@ -73,4 +73,12 @@ pub trait Host {
     }
 
     fn pin_changed(&mut self, change: PinChange);
+
+    /// How a part looks: once at the start, then at a poll, a sleep or the end if it has changed.
+    fn part_changed(&mut self, _: &PartView) {}
+
+    /// What someone did to a part. Called at each poll and after each sleep, which an input should cut short.
+    fn take_part_input(&mut self) -> Option<PartInput> {
+        None
+    }
 }

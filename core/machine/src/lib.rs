@@ -9,6 +9,7 @@ mod files;
 mod flash;
 mod host;
 mod interrupts;
+mod parts;
 mod pin;
 pub mod pio;
 mod pwm;
@@ -28,6 +29,7 @@ pub use files::{Errno, FileResult, Files, Handle, Listed, MAX_FILE_BYTES, OpenMo
 pub use flash::{Flash, FlashFiles, FlashFolder};
 pub use host::{Host, Input, PinChange, Stream};
 pub use interrupts::{Interrupt, Interrupts, Source};
+pub use parts::{PartInput, PartKind, PartSpec, PartView, Setting, Step};
 pub use pin::{EDGE_FALLING, EDGE_RISING, Function, Pin, PinMode};
 pub use pwm::{Duty, PwmChannel, PwmSlice, pwm_output};
 pub use registers::Register;

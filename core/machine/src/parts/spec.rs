@@ -1,0 +1,100 @@
+//! What `[[parts]]` in `ferrule.toml` declares.
+
+use serde::{Deserialize, Serialize};
+
+use super::Setting;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum PartKind {
+    /// `pin`; optionally `color` and `active_low`.
+    #[default]
+    Led,
+    /// `pin`; optionally `active_low`, which is the default, and `pressed`.
+    Button,
+    /// `pin`; optionally `value`, from 0 to 1.
+    Potentiometer,
+    /// `pin` and `to`.
+    Wire,
+    /// `scl` and `sda`; optionally `address`, `width` and `height`.
+    Ssd1306,
+    /// `scl`, `sda` and `address`; optionally `registers`.
+    I2cDevice,
+    /// `pin` and `count`.
+    Neopixel,
+    /// `pin`.
+    Servo,
+    /// `scl` and `sda`; optionally `address`, `columns` and `rows`.
+    Hd44780,
+    /// `pin`; optionally `temperature` and `humidity`.
+    Dht22,
+    /// `pin`; optionally `temperature`.
+    Ds18b20,
+}
+
+/// Which of the keys a part takes depends on its [`PartKind`].
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a part: a table with a `kind`")]
+pub struct PartSpec {
+    pub kind: PartKind,
+    pub id: Option<String>,
+    pub pin: Option<u8>,
+    pub to: Option<u8>,
+    pub scl: Option<u8>,
+    pub sda: Option<u8>,
+    pub address: Option<u8>,
+    pub color: Option<String>,
+    pub active_low: Option<bool>,
+    pub count: Option<u16>,
+    pub width: Option<u8>,
+    pub height: Option<u8>,
+    pub columns: Option<u8>,
+    pub rows: Option<u8>,
+    pub pressed: Option<bool>,
+    pub value: Option<f64>,
+    pub temperature: Option<f64>,
+    pub humidity: Option<f64>,
+    /// Each row is a register's number, and the bytes from there on.
+    pub registers: Option<Vec<Vec<u8>>>,
+    pub script: Option<Vec<Step>>,
+}
+
+/// What happens to a part at a time since the run began.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a step such as { at_ms = 100, pressed = true }")]
+pub struct Step {
+    pub at_ms: f64,
+    pub pressed: Option<bool>,
+    pub value: Option<f64>,
+    pub temperature: Option<f64>,
+    pub humidity: Option<f64>,
+    pub registers: Option<Vec<Vec<u8>>>,
+}
+
+impl Step {
+    pub(super) fn settings(self) -> impl Iterator<Item = Setting> {
+        let settings = [
+            self.pressed.map(Setting::Pressed),
+            self.value.map(Setting::Value),
+            self.temperature.map(Setting::Temperature),
+            self.humidity.map(Setting::Humidity),
+            self.registers.map(Setting::Registers),
+        ];
+        settings.into_iter().flatten()
+    }
+}
+
+impl PartSpec {
+    /// The script, after a step for how the part starts.
+    pub(super) fn steps(&self) -> impl Iterator<Item = Step> {
+        let Self { pressed, value, temperature, humidity, .. } = *self;
+        let first =
+            Step { at_ms: 0.0, pressed, value, temperature, humidity, registers: self.registers.clone() };
+        std::iter::once(first).chain(self.script.iter().flatten().cloned())
+    }
+
+    /// In the order `pin`, `to`, `scl`, `sda`.
+    pub fn pins(&self) -> Vec<u8> {
+        [self.pin, self.to, self.scl, self.sda].into_iter().flatten().collect()
+    }
+}
