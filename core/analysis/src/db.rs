@@ -160,6 +160,13 @@ impl Database {
         self.inputs.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    pub fn tidy(&mut self) {
+        // It would cancel a snapshot's work.
+        if Arc::strong_count(&self.inputs) == 1 {
+            salsa::Database::trigger_lru_eviction(self);
+        }
+    }
+
     pub fn open(&mut self, path: Option<&Path>, source: Vec<u8>) -> File {
         let mut inputs = self.inputs();
         let known = path.and_then(|path| inputs.files.get(path).copied());

@@ -45,6 +45,14 @@ impl Imported {
         }
     }
 
+    /// Whether importing it runs code that cannot be read, such as a package's `__init__.mpy`.
+    pub fn is_opaque(&self, db: &dyn Db) -> bool {
+        match self {
+            Self::Package(folder) => in_folder(db, folder, "__init__") == Some(Self::Opaque),
+            other => *other == Self::Opaque,
+        }
+    }
+
     pub fn submodule(&self, db: &dyn Db, importer: Module, name: &str) -> Option<Self> {
         match self {
             Self::Package(folder) => in_folder(db, folder, name),

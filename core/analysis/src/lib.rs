@@ -81,6 +81,11 @@ impl Analysis {
         self.db.configure_checks(module.project, settings);
     }
 
+    /// Frees the results that newer ones replaced, which the next change would have to do first.
+    pub fn tidy(&mut self) {
+        self.db.tidy();
+    }
+
     pub fn snapshot(&self) -> Snapshot {
         Snapshot { db: self.db.clone() }
     }

@@ -2,6 +2,10 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{self, Sender};
+use std::time::Duration;
+
+/// Shorter than the time between two keys.
+const PAUSE: Duration = Duration::from_millis(10);
 
 type Job<S> = Box<dyn FnOnce(&mut S) + Send>;
 
@@ -18,12 +22,25 @@ impl<S> Clone for Lane<S> {
 impl<S: 'static> Lane<S> {
     /// `when_idle` runs each time the queue has been emptied. A job that panics harms no other.
     pub fn spawn(name: &str, state: impl FnOnce(Self) -> S + Send + 'static, when_idle: fn(&mut S)) -> Self {
+        Self::spawn_tidy(name, state, when_idle, |_| {})
+    }
+
+    /// As `spawn`. `tidy` runs once the queue has stayed empty for a moment, when nobody waits for an answer.
+    pub fn spawn_tidy(
+        name: &str,
+        state: impl FnOnce(Self) -> S + Send + 'static,
+        when_idle: fn(&mut S),
+        tidy: fn(&mut S),
+    ) -> Self {
         let (jobs, queue) = mpsc::channel::<Job<S>>();
         let lane = Self { jobs };
         let own = lane.clone();
         let work = move || {
             let mut state = state(own);
-            while let Ok(first) = queue.recv() {
+            while let Ok(first) = queue.recv_timeout(PAUSE).or_else(|_| {
+                tidy(&mut state);
+                queue.recv()
+            }) {
                 for job in std::iter::once(first).chain(queue.try_iter()).chain([Box::new(when_idle) as _]) {
                     // The panic hook has already logged it.
                     let _ = catch_unwind(AssertUnwindSafe(|| job(&mut state)));

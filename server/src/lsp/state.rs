@@ -86,6 +86,10 @@ impl State {
         }
     }
 
+    pub fn tidy(&mut self) {
+        self.analysis.tidy();
+    }
+
     pub fn configure(&mut self, object: &Value) {
         let (settings, complaints) = Settings::parse(object);
         complaints.iter().for_each(|complaint| show_error(complaint));

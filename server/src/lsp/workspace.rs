@@ -37,10 +37,11 @@ impl Drop for CancelOnDrop {
 impl Workspace {
     pub fn spawn(editor: Editor, board_flag: Option<&'static Board>) -> Self {
         Self {
-            owner: Lane::spawn(
+            owner: Lane::spawn_tidy(
                 "workspace",
                 move |lane| State::new(lane, editor, board_flag),
                 State::start_checks,
+                State::tidy,
             ),
             requests: Lane::spawn("requests", |_| (), |()| {}),
             searches: Lane::spawn("searches", |_| (), |()| {}),

@@ -168,8 +168,12 @@ pub fn closest<'a>(name: &str, candidates: impl Iterator<Item = &'a str>) -> Opt
     }
     let allowed = if name.len() < 3 { 0 } else { (name.len() / 4).clamp(1, 3) };
     let lower = name.to_ascii_lowercase();
+    // A slip adds at most one letter to those in use, and removes at most one, so most names need no comparing.
+    let letters = |text: &str| text.bytes().fold(0u32, |set, byte| set | 1 << (byte % 32));
+    let own_letters = letters(name);
     let (_, best) = candidates
         .filter(|&candidate| candidate != name && candidate.len().abs_diff(name.len()) <= allowed)
+        .filter(|&candidate| (letters(candidate) ^ own_letters).count_ones() as usize <= 2 * allowed)
         .map(|candidate| (strsim::osa_distance(&lower, &candidate.to_ascii_lowercase()), candidate))
         .filter(|&(distance, _)| distance <= allowed)
         .min_by_key(|&(distance, _)| distance)?;

@@ -198,7 +198,7 @@ impl Lowering<'_> {
         if is_vacant && !self.is_followed(slot) {
             return;
         }
-        let value = self.read(name, self.tree[target].range.start()).0;
+        let value = self.read(name, self.tree[target].range.start());
         if !matches!(self.term(self.sole_value(value)), Term::Fact(_) | Term::Probe(_)) {
             let narrowed = self.add(Term::Narrowed(value, test, outcome));
             self.flow.set(slot, narrowed);

@@ -31,11 +31,7 @@ impl Lowering<'_> {
         let tree = self.tree;
         let range = tree[expr].range;
         let term = match tree[expr].kind {
-            ExprKind::Name(name) => {
-                let (term, boundness) = self.read(name, range.start());
-                self.index.exprs[expr.index()].boundness = boundness;
-                return term;
-            }
+            ExprKind::Name(name) => return self.read(name, range.start()),
             ExprKind::Int(text) => {
                 Term::Literal(integer(tree.text(text)).map_or(Literal::Any("int"), Literal::Int))
             }
@@ -43,7 +39,7 @@ impl Lowering<'_> {
                 return self.any(if tree.text(text).ends_with(['j', 'J']) { "complex" } else { "float" });
             }
             // An annotation in quotes names a class that may come later.
-            ExprKind::Str(text) if self.frame.in_annotation => return self.read(text, range.start()).0,
+            ExprKind::Str(text) if self.frame.in_annotation => return self.read(text, range.start()),
             ExprKind::Str(text) => Term::Literal(text_literal(tree.symbols.bytes(text))),
             ExprKind::Bytes(_) => return self.any("bytes"),
             ExprKind::None => Term::Literal(Literal::None),

@@ -117,7 +117,7 @@ impl<'a> Lowering<'a> {
             makes_globals: false,
             has_syntax_errors: !tree.errors.is_empty(),
         };
-        let unread = ExprEntry { term: TermId::UNKNOWN, first_step: u32::MAX, boundness: Boundness::Bound };
+        let unread = ExprEntry { term: TermId::UNKNOWN, first_step: u32::MAX };
         let index = Index {
             program,
             exprs: vec![unread; tree.exprs().len()],
@@ -316,36 +316,35 @@ impl<'a> Lowering<'a> {
         !is_shared && !self.flow.has_given_up() && self.function_around(owner) == self.frame.function
     }
 
-    pub fn read(&mut self, name: Symbol, at: TextSize) -> (TermId, Boundness) {
+    pub fn read(&mut self, name: Symbol, at: TextSize) -> TermId {
         match self.constants.get(&name) {
-            Some(&(declared, term)) if declared < at => (term, Boundness::Bound),
+            Some(&(declared, term)) if declared < at => term,
             _ => self.read_in(self.scopes.owner(self.frame.scope, name), name),
         }
     }
 
-    fn read_in(&mut self, owner: ScopeId, name: Symbol) -> (TermId, Boundness) {
+    fn read_in(&mut self, owner: ScopeId, name: Symbol) -> TermId {
         if owner == ScopeId::MODULE && self.frame.hides_globals {
-            return (TermId::UNKNOWN, Boundness::Bound);
+            return TermId::UNKNOWN;
         }
         let Some(&slot) = self.slots.get(&(owner, name)) else {
-            return (self.inherit(name), Boundness::Bound);
+            return self.inherit(name);
         };
         let value = self.flow.value(slot);
         if !self.is_followed(slot) || self.frame.in_annotation || self.index.program.is_stub {
             // An outer variable has a value of its own here only where a test has narrowed it.
             let is_narrowed = matches!(self.term(value), Term::Narrowed(..)) && !self.flow.has_given_up();
-            return (if is_narrowed { value } else { self.variables[slot].term }, Boundness::Bound);
+            return if is_narrowed { value } else { self.variables[slot].term };
         }
         if !self.may_be_unbound[value.index()] {
-            return (value, Boundness::Bound);
+            return value;
         }
-        let boundness = if value == TermId::UNBOUND { Boundness::Unbound } else { Boundness::OnSomePaths };
         let fallback = match self.scopes[owner].kind {
             ScopeKind::Module(_) => self.inherit(name),
-            ScopeKind::Class(_) => self.read_in(ScopeId::MODULE, name).0,
-            _ => return (value, boundness),
+            ScopeKind::Class(_) => self.read_in(ScopeId::MODULE, name),
+            _ => return value,
         };
-        (if value == TermId::UNBOUND { fallback } else { self.union(vec![value, fallback]) }, boundness)
+        if value == TermId::UNBOUND { fallback } else { self.union(vec![value, fallback]) }
     }
 
     pub fn inherit(&mut self, symbol: Symbol) -> TermId {

@@ -27,7 +27,6 @@ pub use self::term::*;
 use crate::code::Code;
 use crate::db::{Db, File, Module, Project};
 use crate::ranges::Ranges;
-use crate::types::Boundness;
 
 /// A program, and how it relates to the text.
 pub struct Index {
@@ -52,7 +51,6 @@ pub struct Index {
 struct ExprEntry {
     term: TermId,
     first_step: u32,
-    boundness: Boundness,
 }
 
 /// Where a definition is written.
@@ -73,10 +71,6 @@ impl Index {
     pub fn step(&self, chain: ExprId, position: usize) -> TermId {
         let first = self.exprs[chain.index()].first_step as usize;
         self.steps.get(first.saturating_add(position)).copied().unwrap_or(TermId::UNKNOWN)
-    }
-
-    pub fn boundness(&self, name: ExprId) -> Boundness {
-        self.exprs[name.index()].boundness
     }
 
     pub fn of_scope(&self, scope: ScopeId) -> TermId {

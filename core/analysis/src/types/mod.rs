@@ -83,11 +83,6 @@ impl<'db> Types<'db> {
         self.of(expr).literal().cloned()
     }
 
-    /// Whether a name that is read has been given a value in its own scope by then.
-    pub fn boundness(&self, name: ExprId) -> Boundness {
-        self.index.boundness(name)
-    }
-
     /// False after `return` and the like, under `if False:` or `if TYPE_CHECKING:`, in a branch for another
     /// platform, and in the handler of imports that cannot fail on this board.
     pub fn is_reachable(&self, range: TextRange) -> bool {
@@ -126,12 +121,4 @@ impl<'db> Types<'db> {
         let node = self.own(self.index.of_scope(scope));
         matches!(node.term(), index::Term::Class(_)).then_some(Class(node))
     }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Boundness {
-    /// Or not a variable of the scope that reads it.
-    Bound,
-    OnSomePaths,
-    Unbound,
 }

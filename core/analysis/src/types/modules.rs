@@ -110,6 +110,7 @@ impl<'db> Types<'db> {
         match (&**module, program) {
             _ if name == "__name__" => Lookup::implicit(self.builtin("str")),
             _ if program.is_some_and(is_open) || self.imports_submodule(name) => Lookup::Unknown,
+            _ if module.is_opaque(self.code.db) => Lookup::Unknown,
             _ if self.assigned_to_module(module, ANY_NAME).is_some() => Lookup::Unknown,
             (Imported::File(_) | Imported::Package(_), _) if self.is_assigned_nearby(name) => Lookup::Unknown,
             // On the board, the folder may hold more.

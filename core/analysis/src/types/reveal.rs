@@ -3,7 +3,7 @@
 use ferrule_syntax::TextRange;
 use ferrule_syntax::ast::{ExprId, ExprKind, StmtKind, TrailerKind};
 
-use super::{Boundness, Literal, Lookup, Types};
+use super::{Literal, Lookup, Types};
 
 impl Types<'_> {
     /// Describes each statement that is an expression and starts within `range`, in the order of the text.
@@ -24,12 +24,7 @@ impl Types<'_> {
             Some(Literal::Bool(value)) => if value { "True" } else { "False" }.to_owned(),
             _ => self.fault(expr).unwrap_or_else(|| self.display(&self.of(expr))),
         };
-        let notes = [
-            (!self.is_reachable(range), "unreachable"),
-            (self.is_guarded(range), "guarded"),
-            (self.boundness(expr) == Boundness::Unbound, "unbound"),
-            (self.boundness(expr) == Boundness::OnSomePaths, "may be unbound"),
-        ];
+        let notes = [(!self.is_reachable(range), "unreachable"), (self.is_guarded(range), "guarded")];
         text.extend(notes.iter().filter(|it| it.0).flat_map(|it| [", ", it.1]));
         text
     }
