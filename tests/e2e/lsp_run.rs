@@ -248,3 +248,24 @@ fn the_program_ends_when_the_server_is_killed() {
     });
     assert!(counts.any(|count| count == 0));
 }
+
+#[test]
+fn a_fast_pin_reaches_the_panel_in_small_frames_with_the_heap() {
+    let source = "\
+from machine import Pin
+kept = bytearray(50000)
+pin = Pin(2, Pin.OUT)
+for _ in range(20001): pin.toggle()
+";
+    let mut editor = Editor::with(source);
+    editor.run();
+    let events = std::iter::repeat_with(|| editor.client.notification(EVENT));
+    let frames: Vec<_> =
+        events.take_while(|it| it["kind"] != "ended").filter(|it| it["kind"] == "board").collect();
+    let edges: Vec<_> = frames.iter().filter_map(|frame| frame["edges"]["2"].as_array()).collect();
+    assert!(edges.iter().all(|edges| edges.len() <= 33));
+    assert_eq!(edges.last().unwrap().last().unwrap()[1], "high");
+    let sample = &frames.last().unwrap()["sample"];
+    assert_eq!(sample["pins"][2], json!({ "gpio": 2, "name": "GPIO2", "mode": "OUT", "high": true }));
+    assert!((50_000..60_000).contains(&sample["heapUsed"].as_u64().unwrap()), "{sample}");
+}

@@ -5,6 +5,8 @@
 mod build;
 mod check;
 mod configuration;
+mod install;
+mod device;
 mod lsp_documents;
 mod lsp_features;
 mod lsp_protocol;
@@ -15,4 +17,6 @@ mod mpy_cross;
 mod repl;
 mod run;
 mod run_files;
+mod serve;
 mod support;
+mod trace;

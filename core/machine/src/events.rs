@@ -75,8 +75,13 @@ impl Machine {
         edit(pin);
         self.pio.drive(pin);
         let high = pin.level();
+        let is_wave = |pin: &Pin| pin.function == crate::Function::Pwm;
+        let is_reported = high != before.level() && (before.is_output() || pin.is_output());
+        if !is_reported && !is_wave(pin) && (high != before.level() || is_wave(&before)) {
+            host.pin_sensed(PinChange { gpio, high, at: self.now });
+        }
         if high != before.level() {
-            if before.is_output() || pin.is_output() {
+            if is_reported {
                 host.pin_changed(PinChange { gpio, high, at: self.now });
             }
             self.pio.sense(gpio, high);

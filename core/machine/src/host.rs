@@ -3,7 +3,7 @@
 use std::io;
 use std::time::Duration;
 
-use crate::{FileResult, Files, FlashFolder, PartInput, PartView};
+use crate::{FileResult, Files, FlashFolder, Network, PartInput, PartView, Pin};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stream {
@@ -29,10 +29,28 @@ pub struct PinChange {
     pub at: Duration,
 }
 
+/// The state of a run at one moment.
+#[derive(Clone, Copy, Debug)]
+pub struct Vitals<'a> {
+    /// Simulated time since the run began.
+    pub at: Duration,
+    /// How long the program is about to sleep.
+    pub wait: Duration,
+    /// In bytes, with the garbage that has yet to be collected.
+    pub heap_used: usize,
+    pub heap_total: usize,
+    pub pins: &'a [Pin],
+}
+
 /// The one way in and out of a run, so that a run can be tested, recorded and replayed.
 pub trait Host {
     /// Takes the program's output. It may be held back until the next poll, sleep or read.
     fn write(&mut self, stream: Stream, bytes: &[u8]);
+
+    /// As [`Host::write`], for bytes whose line feeds a serial port must not turn into CR LF.
+    fn write_exact(&mut self, bytes: &[u8]) {
+        self.write(Stream::Stdout, bytes);
+    }
 
     /// Waits for typed input.
     fn read_input(&mut self) -> Input;
@@ -62,6 +80,11 @@ pub trait Host {
     /// Where a simulated board's writes are kept, if anywhere.
     fn flash_folder(&mut self) -> Option<&mut FlashFolder>;
 
+    /// The only way to a socket or a name server.
+    fn network(&mut self) -> Option<Network> {
+        None
+    }
+
     /// A variable of the environment, for a hosted board.
     fn variable(&mut self, name: &str) -> Option<String> {
         std::env::var_os(name).map(|text| text.to_string_lossy().into_owned())
@@ -73,6 +96,17 @@ pub trait Host {
     }
 
     fn pin_changed(&mut self, change: PinChange);
+
+    /// The level of a pin that is no output has changed, or may have. The edges of PWM are left out.
+    fn pin_sensed(&mut self, _: PinChange) {}
+
+    /// Asked at each poll, and before a sleep of `wait`. Measuring takes a pass over the heap's table.
+    fn wants_vitals(&mut self, _wait: Duration) -> bool {
+        false
+    }
+
+    /// Called when they are wanted, and at the end of a run.
+    fn show_vitals(&mut self, _: &Vitals<'_>) {}
 
     /// How a part looks: once at the start, then at a poll, a sleep or the end if it has changed.
     fn part_changed(&mut self, _: &PartView) {}

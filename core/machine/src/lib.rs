@@ -9,6 +9,7 @@ mod files;
 mod flash;
 mod host;
 mod interrupts;
+mod network;
 mod parts;
 mod pin;
 pub mod pio;
@@ -17,6 +18,7 @@ mod registers;
 mod reset;
 mod timers;
 mod uart;
+mod wifi;
 mod zone;
 
 use std::time::Duration;
@@ -27,14 +29,16 @@ pub use date::Date;
 pub use disk::{Disk, with_slashes};
 pub use files::{Errno, FileResult, Files, Handle, Listed, MAX_FILE_BYTES, OpenMode, Stat};
 pub use flash::{Flash, FlashFiles, FlashFolder};
-pub use host::{Host, Input, PinChange, Stream};
+pub use host::{Host, Input, PinChange, Stream, Vitals};
 pub use interrupts::{Interrupt, Interrupts, Source};
+pub use network::{Network, Socket, SocketOption, Transport};
 pub use parts::{PartInput, PartKind, PartSpec, PartView, Setting, Step};
 pub use pin::{EDGE_FALLING, EDGE_RISING, Function, Pin, PinMode};
 pub use pwm::{Duty, PwmChannel, PwmSlice, pwm_output};
 pub use registers::Register;
 pub use timers::Timers;
 pub use uart::{UART_TX_IDLE, Uart};
+pub use wifi::{Interface, Link, Wifi, WifiSetting};
 pub use zone::{Offset, Zone};
 
 /// The hardware of one simulated board.
@@ -48,6 +52,7 @@ pub struct Machine {
     pub timers: Timers,
     pub pio: pio::Pio,
     pub uarts: [Uart; 2],
+    pub wifi: Wifi,
     pub chip: &'static Chip,
     /// The watchdog has fired, or the program asked for a reset: see [`Machine::hard_reset`].
     pub is_resetting: bool,
@@ -73,6 +78,7 @@ impl Machine {
             pio: pio::Pio::default(),
             now: Duration::ZERO,
             uarts: Default::default(),
+            wifi: Wifi::default(),
             chip: &RP2040,
             is_resetting: false,
             was_reset: false,

@@ -7,6 +7,7 @@
 use std::time::Duration;
 
 use ferrule_compiler::bytecode::Instruction;
+use ferrule_machine::Vitals;
 
 use crate::value::{Raised, Res};
 use crate::vm::Vm;
@@ -46,8 +47,21 @@ impl Vm {
         if self.machine.clock.is_over(self.host.as_mut()) {
             return Err(Raised::HALT);
         }
+        self.offer_vitals(Duration::ZERO);
         let pressed = self.host.take_interrupt();
         if self.route_interrupt(pressed)? { self.interrupt() } else { Ok(()) }
+    }
+
+    /// `wait` is the length of the sleep that follows.
+    pub(crate) fn offer_vitals(&mut self, wait: Duration) {
+        if self.host.wants_vitals(wait) {
+            self.show_vitals(wait);
+        }
+    }
+
+    pub(crate) fn show_vitals(&mut self, wait: Duration) {
+        let (at, heap_used, heap_total) = (self.uptime(), self.heap.used_bytes(), self.heap.total_bytes());
+        self.host.show_vitals(&Vitals { at, wait, heap_used, heap_total, pins: &self.machine.pins });
     }
 
     fn grant(&mut self, budget: i32) {

@@ -1,4 +1,4 @@
-//! A MicroPython virtual machine with a board's word size, floats and heap. [`run`] and [`repl()`] are the ways in.
+//! A MicroPython virtual machine with a board's word size, floats and heap. [`run`], [`repl()`] and [`serve`] are the ways in.
 
 // `vm.to_int(value)` converts its argument, and takes the VM in order to raise.
 #![allow(clippy::wrong_self_convention)]
@@ -31,7 +31,7 @@ use ferrule_machine::{Host, Stream};
 
 use crate::interpreter::Wait;
 use crate::protocol::Style;
-pub use crate::repl::repl;
+pub use crate::repl::{repl, serve};
 use crate::value::{Raised, Value};
 use crate::vm::Vm;
 
@@ -104,6 +104,7 @@ pub fn run(options: &RunOptions, source: &[u8], host: Box<dyn Host>) -> Outcome 
     loop {
         let outcome = run_script(&mut vm, options, source);
         vm.close_files(|_, _| true);
+        vm.show_vitals(Duration::ZERO);
         if !vm.machine.is_resetting || vm.machine.clock.is_over(vm.host.as_mut()) {
             return outcome;
         }

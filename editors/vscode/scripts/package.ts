@@ -50,6 +50,12 @@ async function main(): Promise<void> {
     target: "node20",
     external: ["vscode"],
   });
+  await build({
+    entryPoints: ["main.ts", "style.css"].map((name) => path.join(extension, "panel", name)),
+    outdir: path.join(dist, "panel"),
+    bundle: true,
+    minify: true,
+  });
   await createVSIX({
     cwd: extension,
     packagePath: vsix,

@@ -48,7 +48,8 @@ async function some<T>(items: T[], holds: (item: T) => Promise<boolean>): Promis
 
 interface Folder {
   entries: string[];
-  configured: boolean;
+  /** The name of its file of settings. */
+  settings?: string;
 }
 
 function remembered<T>(compute: (key: string) => Promise<T>): (key: string) => Promise<T> {
@@ -65,7 +66,8 @@ export class Detector {
   private readonly folder = remembered(async (folder): Promise<Folder> => {
     const entries = await readdir(folder).catch((): string[] => []);
     const pyproject = await readText(path.join(folder, "pyproject.toml"));
-    return { entries, configured: entries.includes("ferrule.toml") || /^\[tool\.ferrule\b/m.test(pyproject) };
+    const shared = /^\[\[?tool\.ferrule\b/m.test(pyproject) ? "pyproject.toml" : undefined;
+    return { entries, settings: entries.includes("ferrule.toml") ? "ferrule.toml" : shared };
   });
 
   private readonly importsIn = remembered(async (folder): Promise<string[]> => {
@@ -86,7 +88,7 @@ export class Detector {
     if (file === undefined) return imports.some((name) => BOARD_MODULES.has(name));
 
     const home = path.dirname(file);
-    if (await some(upwards(home), async (folder) => (await this.folder(folder)).configured)) return true;
+    if (await this.settingsFile(home)) return true;
 
     const project = upwards(home, workspace ?? home);
     const needsBoard = (names: string[]): Promise<boolean> =>
@@ -99,6 +101,15 @@ export class Detector {
       ...imports.map((name) => path.join(home, name)),
     ];
     return some(related, async (folder) => needsBoard(await this.importsIn(folder)));
+  }
+
+  /** The nearest file of settings, in `home` or above it. */
+  async settingsFile(home: string): Promise<string | undefined> {
+    for (const folder of upwards(home)) {
+      const { settings } = await this.folder(folder);
+      if (settings) return path.join(folder, settings);
+    }
+    return undefined;
   }
 
   /** A project's own `machine.py` is no sign of a board. */

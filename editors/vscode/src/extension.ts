@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { BoardPanel } from "./boardPanel";
 import { BoardPicker } from "./boardPicker";
 import { BytecodeView } from "./bytecodeView";
 import { newProject } from "./newProject";
@@ -16,6 +17,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const served = new ServedFiles();
   const server = (activeServer = new Server(context, served));
   const boardPicker = new BoardPicker(server);
+  const boardPanel = new BoardPanel(context.extensionUri, server, runFile);
   const bytecode = new BytecodeView(server);
   const repl = new ReplTerminal(server);
   const status = new RunStatus();
@@ -27,6 +29,7 @@ export function activate(context: vscode.ExtensionContext): void {
   function showRunEvent(event: RunEvent): void {
     terminal.handle(event);
     status.handle(event);
+    boardPanel.handle(event);
   }
 
   /** Asking for a served file's board is also what starts the server. */
@@ -63,6 +66,7 @@ export function activate(context: vscode.ExtensionContext): void {
 
   context.subscriptions.push(
     served,
+    boardPanel,
     boardPicker,
     bytecode,
     repl,
@@ -86,6 +90,8 @@ export function activate(context: vscode.ExtensionContext): void {
     ),
     vscode.commands.registerCommand("ferrule.newProject", () => newProject(server)),
     vscode.commands.registerCommand("ferrule.showBytecode", showBytecode),
+    vscode.commands.registerCommand("ferrule.showBoard", () => boardPanel.show()),
+    vscode.commands.registerCommand("ferrule.addPart", () => boardPanel.addPart()),
     vscode.commands.registerCommand("ferrule.selectBoard", () => boardPicker.pick()),
     vscode.commands.registerCommand("ferrule.restartServer", () => server.restart()),
   );

@@ -41,12 +41,67 @@ export interface RunStarted {
   hosted: boolean;
 }
 
+/** `busy` is for a stretch with too many edges to list. */
+export type Level = "low" | "high" | "busy";
+/** A time in simulated microseconds, and the level from then on. */
+export type Edge = [number, Level];
+
+export interface Sample {
+  at: number;
+  /** How long the program means to sleep from then on. */
+  wait: number;
+  heapUsed: number;
+  heapTotal: number;
+  pins: { gpio: number; name: string; mode: string; high: boolean }[];
+}
+
+export type PartKind =
+  | "led"
+  | "button"
+  | "potentiometer"
+  | "servo"
+  | "neopixel"
+  | "ssd1306"
+  | "hd44780"
+  | "dht22"
+  | "ds18b20"
+  | "wire"
+  | "i2c-device";
+
+export interface PartView {
+  id: string;
+  kind: PartKind;
+  pins: number[];
+  level: number | null;
+  angle: number | null;
+  colors: number[][];
+  /** Rows, with `#` for a lit pixel. */
+  pixels: string[];
+  text: string[];
+  values: Record<string, number>;
+}
+
+/** Has one of its keys. */
+export interface Setting {
+  pressed?: boolean;
+  value?: number;
+  temperature?: number;
+  humidity?: number;
+}
+
+export type PartInput = { id: string } & Setting;
+
 /** A run sends `started` first and `ended` last. Runs never overlap. */
 export type RunEvent =
   | RunStarted
   | { kind: "output"; stream: "stdout" | "stderr"; text: string }
   | { kind: "pins"; pins: Pin[] }
+  | { kind: "board"; edges: Record<string, Edge[]>; parts: PartView[]; sample: Sample | null }
   | { kind: "reading" }
   | { kind: "ended"; exitCode: number | null; summary: string };
 
-export type RunInput = { kind: "text"; text: string } | { kind: "end" } | { kind: "interrupt" };
+export type RunInput =
+  | { kind: "text"; text: string }
+  | { kind: "end" }
+  | { kind: "interrupt" }
+  | { kind: "part"; input: PartInput };

@@ -14,6 +14,7 @@ export class RunStatus implements vscode.Disposable {
     this.stop.text = "$(debug-stop) Stop";
     this.stop.command = "ferrule.stopProgram";
     this.pins.name = "Ferrule: Pins";
+    this.pins.command = "ferrule.showBoard";
   }
 
   handle(event: RunEvent): void {

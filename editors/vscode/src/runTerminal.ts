@@ -58,6 +58,7 @@ export class RunTerminal implements vscode.TerminalLinkProvider<FrameLink>, vsco
         this.write(`${this.atLineStart ? "" : "\r\n"}${styled(DIM, event.summary)}\r\n`);
         break;
       case "pins":
+      case "board":
         break;
     }
   }

@@ -6,6 +6,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::transport;
+use crate::run::panel::Frame;
 use crate::run::pins::{self, Pin};
 
 /// A line that grows past this is logged in parts.
@@ -80,6 +81,14 @@ impl Audience {
             transport::notify::<RunEvent>(json!({ "kind": "pins", "pins": pins }));
         }
         self.pins = pins;
+    }
+
+    pub fn board(&self, frame: &Frame) {
+        if self.has_terminal {
+            let mut event = json!(frame);
+            event["kind"] = json!("board");
+            transport::notify::<RunEvent>(event);
+        }
     }
 
     /// Tells whether the editor can answer.

@@ -106,6 +106,7 @@ impl Relay {
                     self.audience.output(stderr, &text);
                 }
                 Report::Pins(pins) => self.audience.pins(pins),
+                Report::Board(frame) => self.audience.board(&frame),
                 Report::Reading => {
                     if !self.audience.ask_for_input() {
                         self.child.send(&RunInput::End);

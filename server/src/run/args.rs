@@ -21,6 +21,11 @@ pub struct Args {
     #[arg(value_name = "ARG", allow_negative_numbers = true)]
     pub args: Vec<String>,
 
+    /// Run on a real board: a serial port, socket://127.0.0.1:N, or auto
+    #[arg(long, value_name = "PORT")]
+    #[arg(conflicts_with_all = ["args", "MemoryArgs", "fast", "time_limit", "ticks_near_wrap"])]
+    pub device: Option<String>,
+
     #[command(flatten)]
     pub memory: MemoryArgs,
 
@@ -35,6 +40,10 @@ pub struct Args {
     /// Start the ticks a second before they wrap, to test code that compares them
     #[arg(long)]
     pub ticks_near_wrap: bool,
+
+    /// Write the pins' levels over time to this file, for a waveform viewer
+    #[arg(long, value_name = "OUT.vcd")]
+    pub trace: Option<PathBuf>,
 
     /// Collect garbage at every allocation, to test the VM.
     #[arg(long, hide = true)]
@@ -51,6 +60,10 @@ pub struct MemoryArgs {
     /// Keep the files that the program writes or deletes in this folder, for later runs
     #[arg(long, value_name = "DIR")]
     flash: Option<PathBuf>,
+
+    /// Let the simulated board use this computer's network. Its servers listen on 127.0.0.1 only
+    #[arg(long)]
+    net: bool,
 }
 
 impl MemoryArgs {
@@ -60,6 +73,7 @@ impl MemoryArgs {
 
     pub fn files(&self, project: &Project, working_folder: PathBuf) -> anyhow::Result<Files> {
         let mut files = Files::new(project, working_folder);
+        files.allow_network(self.net);
         self.flash.as_ref().map(|folder| files.keep_writes(folder, project)).transpose()?;
         Ok(files)
     }

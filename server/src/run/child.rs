@@ -2,14 +2,16 @@
 
 use std::io;
 use std::process::ExitCode;
+use std::time::Duration;
 
 use anyhow::Context;
-use ferrule_machine::{Input, Stream};
+use ferrule_machine::{Input, PartView, PinChange, Stream, Vitals};
 use ferrule_vm::{Outcome, RunOptions};
 
 use super::files::Files;
 use super::host::Console;
 use super::inbox::Inbox;
+use super::panel::Feed;
 use super::pins::Pin;
 use super::protocol::{self, Job, Report, RunInput, Uncaught};
 use super::terminal::write_or_exit;
@@ -27,6 +29,7 @@ pub fn serve() -> anyhow::Result<ExitCode> {
 
     let board = config::board_named(&job.board).map_err(anyhow::Error::msg)?;
     let mut files = Files::new(&Project::new(job.root, board), job.folder.clone());
+    files.allow_network(job.network);
     files.disk.add_buffers(job.buffers);
     let options = RunOptions {
         board,
@@ -40,7 +43,9 @@ pub fn serve() -> anyhow::Result<ExitCode> {
         collect_always: false,
     };
     let run = |host| ferrule_vm::run(&options, job.source.as_bytes(), host);
-    let outcome = super::on_vm_thread(board, files, Pipe::default(), inbox, run)?;
+    let panel = Feed::start(board, |frame| report(&Report::Board(frame)));
+    let pipe = Pipe { stdout: Utf8Decoder::default(), stderr: Utf8Decoder::default(), panel };
+    let outcome = super::on_vm_thread(board, files, pipe, inbox, run)?;
 
     let exit_code = super::exit_code(&outcome);
     let uncaught = match outcome {
@@ -58,11 +63,12 @@ pub fn serve() -> anyhow::Result<ExitCode> {
 fn follow_server(inbox: Inbox) {
     std::thread::spawn(move || {
         while let Some(input) = protocol::receive(&mut io::stdin().lock()) {
-            inbox.deliver(match input {
-                RunInput::Text { text } => Input::Bytes(text.into_bytes()),
-                RunInput::End => Input::End,
-                RunInput::Interrupt => Input::Interrupted,
-            });
+            match input {
+                RunInput::Text { text } => inbox.deliver(Input::Bytes(text.into_bytes())),
+                RunInput::End => inbox.deliver(Input::End),
+                RunInput::Interrupt => inbox.deliver(Input::Interrupted),
+                RunInput::Part { input } => inbox.deliver_to_part(input),
+            }
         }
         std::process::exit(0);
     });
@@ -72,10 +78,10 @@ fn report(report: &Report) {
     write_or_exit(io::stdout(), &protocol::encode(report).expect("a report is text and numbers"));
 }
 
-#[derive(Default)]
 struct Pipe {
     stdout: Utf8Decoder,
     stderr: Utf8Decoder,
+    panel: Feed,
 }
 
 impl Console for Pipe {
@@ -87,6 +93,22 @@ impl Console for Pipe {
 
     fn show_pins(&mut self, pins: &[Pin]) {
         report(&Report::Pins(pins.to_vec()));
+    }
+
+    fn record_edge(&mut self, change: PinChange) {
+        self.panel.add_edge(change);
+    }
+
+    fn show_part(&mut self, view: &PartView) {
+        self.panel.add_part(view);
+    }
+
+    fn wants_vitals(&self, wait: Duration) -> bool {
+        self.panel.wants_vitals(wait)
+    }
+
+    fn show_vitals(&mut self, vitals: &Vitals<'_>) {
+        self.panel.add_vitals(vitals);
     }
 
     fn request_input(&mut self) {

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant, SystemTime};
 
 use ferrule_boards::Board;
-use ferrule_machine::{FlashFolder, Host, Input, PinChange, Stream};
+use ferrule_machine::{FlashFolder, Host, Input, PartInput, PartView, PinChange, Stream, Vitals};
 
 use super::files::Files;
 use super::inbox::Inbox;
@@ -26,6 +26,23 @@ pub trait Console {
     fn request_input(&mut self);
 
     fn echoes_input(&self) -> bool;
+
+    /// Gets each edge of an output or an input at once.
+    fn record_edge(&mut self, _: PinChange) {}
+
+    fn show_part(&mut self, _: &PartView) {}
+
+    /// As [`Host::wants_vitals`].
+    fn wants_vitals(&self, _wait: Duration) -> bool {
+        false
+    }
+
+    fn show_vitals(&mut self, _: &Vitals<'_>) {}
+
+    /// Whether lines of text end in CR LF, as on a board's serial port.
+    fn is_serial(&self) -> bool {
+        false
+    }
 }
 
 pub struct RunHost<C: Console> {
@@ -74,6 +91,17 @@ impl<C: Console> RunHost<C> {
         asks
     }
 
+    fn hold(&mut self, stream: Stream, bytes: &[u8]) {
+        for piece in bytes.chunks(BATCH_BYTES) {
+            if stream != self.stream || self.output.len() + piece.len() > BATCH_BYTES {
+                self.flush_output();
+                self.stream = stream;
+            }
+            self.output.extend_from_slice(piece);
+        }
+        self.held_since.get_or_insert_with(Instant::now);
+    }
+
     fn flush_output(&mut self) {
         if !self.output.is_empty() {
             self.console.show_output(self.stream, &self.output);
@@ -105,14 +133,19 @@ impl<C: Console> Drop for RunHost<C> {
 
 impl<C: Console> Host for RunHost<C> {
     fn write(&mut self, stream: Stream, bytes: &[u8]) {
-        for piece in bytes.chunks(BATCH_BYTES) {
-            if stream != self.stream || self.output.len() + piece.len() > BATCH_BYTES {
-                self.flush_output();
-                self.stream = stream;
-            }
-            self.output.extend_from_slice(piece);
+        if !self.console.is_serial() {
+            return self.hold(stream, bytes);
         }
-        self.held_since.get_or_insert_with(Instant::now);
+        for (place, line) in bytes.split(|&byte| byte == b'\n').enumerate() {
+            if place > 0 {
+                self.hold(stream, b"\r\n");
+            }
+            self.hold(stream, line);
+        }
+    }
+
+    fn write_exact(&mut self, bytes: &[u8]) {
+        self.hold(Stream::Stdout, bytes);
     }
 
     fn read_input(&mut self) -> Input {
@@ -162,11 +195,36 @@ impl<C: Console> Host for RunHost<C> {
         &mut self.files.disk
     }
 
+    fn network(&mut self) -> Option<ferrule_machine::Network> {
+        self.files.network
+    }
+
     fn flash_folder(&mut self) -> Option<&mut FlashFolder> {
         self.files.flash_folder.as_mut()
     }
 
+    fn part_changed(&mut self, view: &PartView) {
+        self.console.show_part(view);
+    }
+
+    fn take_part_input(&mut self) -> Option<PartInput> {
+        self.inbox.take_part_input()
+    }
+
+    fn wants_vitals(&mut self, wait: Duration) -> bool {
+        self.console.wants_vitals(wait)
+    }
+
+    fn show_vitals(&mut self, vitals: &Vitals<'_>) {
+        self.console.show_vitals(vitals);
+    }
+
+    fn pin_sensed(&mut self, change: PinChange) {
+        self.console.record_edge(change);
+    }
+
     fn pin_changed(&mut self, change: PinChange) {
+        self.console.record_edge(change);
         pins::record(&mut self.pins, self.board, change);
         self.pins_changed = true;
         self.held_since.get_or_insert_with(Instant::now);

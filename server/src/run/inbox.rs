@@ -1,11 +1,11 @@
-//! Carries typed input and Ctrl-C from other threads to the VM's, and wakes it.
+//! Carries typed input, Ctrl-C and what is done to parts from other threads to the VM's, and wakes it.
 
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard};
 use std::time::Duration;
 
-use ferrule_machine::Input;
+use ferrule_machine::{Input, PartInput};
 
 const CTRL_C: u8 = 3;
 const NEVER_POISONED: &str = "nothing panics while it holds the inbox";
@@ -20,6 +20,9 @@ struct Shared {
     interrupted: AtomicBool,
     /// Whether Ctrl-C among a keyboard's bytes is an interrupt.
     interruptible: AtomicBool,
+    part_inputs: Mutex<VecDeque<PartInput>>,
+    /// Whether there are any, which the VM polls too.
+    has_part_input: AtomicBool,
     changed: Condvar,
 }
 
@@ -44,6 +47,24 @@ impl Inbox {
             self.deliver(Input::Interrupted);
         }
         self.deliver(Input::Bytes(keys[interrupt.map_or(0, |at| at + 1)..].to_vec()));
+    }
+
+    pub fn deliver_to_part(&self, input: PartInput) {
+        let _held_against_a_sleeper = self.inputs();
+        let mut waiting = self.0.part_inputs.lock().expect(NEVER_POISONED);
+        waiting.push_back(input);
+        self.0.has_part_input.store(true, Ordering::Relaxed);
+        self.0.changed.notify_one();
+    }
+
+    pub fn take_part_input(&self) -> Option<PartInput> {
+        let mut waiting = self.has_part_input().then(|| self.0.part_inputs.lock().expect(NEVER_POISONED))?;
+        self.0.has_part_input.store(waiting.len() > 1, Ordering::Relaxed);
+        waiting.pop_front()
+    }
+
+    fn has_part_input(&self) -> bool {
+        self.0.has_part_input.load(Ordering::Relaxed)
     }
 
     pub fn set_interruptible(&self, interruptible: bool) {
@@ -71,9 +92,10 @@ impl Inbox {
         drop(self.0.changed.wait_timeout_while(self.inputs(), at_most, is_idle));
     }
 
-    /// Returns early for an interrupt.
+    /// Returns early for an interrupt, or for an input to a part.
     pub fn sleep(&self, duration: Duration) {
-        drop(self.0.changed.wait_timeout_while(self.inputs(), duration, |_| !self.is_interrupted()));
+        let is_calm = |_: &mut _| !self.is_interrupted() && !self.has_part_input();
+        drop(self.0.changed.wait_timeout_while(self.inputs(), duration, is_calm));
     }
 
     fn is_interrupted(&self) -> bool {

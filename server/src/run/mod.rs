@@ -9,9 +9,11 @@ pub mod files;
 pub mod host;
 pub mod inbox;
 mod lookalike;
+pub mod panel;
 pub mod pins;
 pub mod protocol;
 pub mod terminal;
+mod trace;
 mod utf8;
 
 use std::io::Write;
@@ -29,6 +31,7 @@ use self::files::Files;
 use self::host::{Console, RunHost};
 use self::inbox::Inbox;
 use self::terminal::Terminal;
+use self::trace::Trace;
 use crate::{config, excerpt, source};
 
 /// `ferrule run`.
@@ -49,8 +52,10 @@ pub fn run(args: Args, board: Option<&'static Board>) -> anyhow::Result<ExitCode
         ticks_near_wrap: args.ticks_near_wrap,
         collect_always: args.collect_always,
     };
+    let trace = args.trace.map(|path| Trace::create(&path, project.board)).transpose()?;
     let inbox = Inbox::default();
-    let outcome = on_vm_thread(options.board, files, Terminal::attach(inbox.clone())?, inbox, |host| {
+    let terminal = Terminal::attach(inbox.clone())?.with_trace(trace);
+    let outcome = on_vm_thread(options.board, files, terminal, inbox, |host| {
         ferrule_vm::run(&options, &source, host)
     })?;
     let name = &options.script_name;

@@ -6,10 +6,12 @@
 use std::io::BufRead;
 use std::path::PathBuf;
 
+use ferrule_machine::PartInput;
 use rustc_hash::FxHashMap;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::panel::Frame;
 use super::pins::Pin;
 
 #[derive(Deserialize, Serialize)]
@@ -20,6 +22,7 @@ pub struct Job {
     pub folder: PathBuf,
     pub script_name: String,
     pub source: String,
+    pub network: bool,
     /// The editor's other open files, so that imports see unsaved changes too.
     pub buffers: FxHashMap<PathBuf, String>,
 }
@@ -31,6 +34,7 @@ pub enum RunInput {
     Text { text: String },
     End,
     Interrupt,
+    Part { input: PartInput },
 }
 
 #[derive(Deserialize, Serialize)]
@@ -40,6 +44,7 @@ pub enum Report {
         text: String,
     },
     Pins(Vec<Pin>),
+    Board(Frame),
     /// The program waits for input.
     Reading,
     Ended {

@@ -5,18 +5,19 @@ use std::sync::mpsc::{self, Sender};
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
-use ferrule_machine::{Input, Stream};
+use ferrule_machine::{Input, PinChange, Stream, Vitals};
 
 use super::host::Console;
 use super::inbox::Inbox;
 use super::pins::{self, Pin};
+use super::trace::Trace;
 use super::utf8::Utf8Decoder;
 
 /// So many presses of Ctrl-C, each soon after the last, end a program that catches `KeyboardInterrupt`.
-const PRESSES_TO_QUIT: u32 = 3;
+pub const PRESSES_TO_QUIT: u32 = 3;
 const QUICK_SUCCESSION: Duration = Duration::from_secs(1);
 /// What shells report for a process that Ctrl-C ended.
-const INTERRUPTED: i32 = 130;
+pub const INTERRUPTED: i32 = 130;
 
 // The status line is the row under the cursor, so the program's own unfinished line stays as it is.
 const MAKE_ROW_BELOW: &str = "\x1bD\x1b[A";
@@ -31,6 +32,7 @@ pub struct Terminal {
     reader: Option<Sender<()>>,
     /// There when both streams go to a terminal that can move its cursor.
     screen: Option<Screen>,
+    trace: Option<Trace>,
 }
 
 impl Terminal {
@@ -41,7 +43,11 @@ impl Terminal {
             && io::stderr().is_terminal()
             && anstyle_query::windows::enable_ansi_colors()
                 .unwrap_or_else(anstyle_query::term_supports_color);
-        Ok(Self { inbox, reader: None, screen: has_screen.then(Screen::default) })
+        Ok(Self { inbox, reader: None, screen: has_screen.then(Screen::default), trace: None })
+    }
+
+    pub fn with_trace(self, trace: Option<Trace>) -> Self {
+        Self { trace, ..self }
     }
 }
 
@@ -57,6 +63,18 @@ impl Console for Terminal {
     fn show_pins(&mut self, pins: &[Pin]) {
         if let Some(screen) = &mut self.screen {
             screen.show_pins(pins);
+        }
+    }
+
+    fn record_edge(&mut self, change: PinChange) {
+        if let Some(trace) = &mut self.trace {
+            trace.record(change);
+        }
+    }
+
+    fn show_vitals(&mut self, vitals: &Vitals<'_>) {
+        if let Some(trace) = &mut self.trace {
+            trace.advance(vitals.at);
         }
     }
 

@@ -369,6 +369,7 @@ impl Vm {
                     .chain(self.next_hardware_event())
                     .min();
                 let nap = soonest.map_or(NAP, |time| time.saturating_sub(self.uptime()));
+                self.offer_vitals(nap);
                 self.machine.clock.sleep(self.host.as_mut(), nap);
             }
         }
@@ -401,6 +402,7 @@ impl Vm {
 
     pub(crate) fn sleep(&mut self, duration: Duration) -> Res<()> {
         if !self.threads.need_checkpoint() && self.next_hardware_event().is_none() {
+            self.offer_vitals(duration);
             self.machine.clock.sleep(self.host.as_mut(), duration);
             return self.poll();
         }

@@ -1,0 +1,59 @@
+/** The text that declares a new part, and where it goes. */
+
+import type { PartKind } from "./protocol";
+
+export interface Question {
+  key: string;
+  prompt: string;
+  most: number;
+}
+
+const pin = (key: string, role: string): Question => ({
+  key,
+  prompt: `The GPIO number of ${role}`,
+  most: 29,
+});
+const ONE_PIN = [pin("pin", "the part's pin")];
+const I2C = [pin("scl", "SCL"), pin("sda", "SDA")];
+
+/** Only the keys that a kind must have. */
+export const KINDS: Record<PartKind, { label: string; questions: Question[] }> = {
+  led: { label: "LED", questions: ONE_PIN },
+  button: { label: "Button", questions: ONE_PIN },
+  potentiometer: { label: "Potentiometer", questions: [pin("pin", "an analog pin: 26, 27 or 28")] },
+  servo: { label: "Servo", questions: ONE_PIN },
+  neopixel: {
+    label: "NeoPixel strip",
+    questions: [...ONE_PIN, { key: "count", prompt: "The number of pixels", most: 1024 }],
+  },
+  ssd1306: { label: "SSD1306 display", questions: I2C },
+  hd44780: { label: "HD44780 display", questions: I2C },
+  dht22: { label: "DHT22 sensor", questions: ONE_PIN },
+  ds18b20: { label: "DS18B20 sensor", questions: ONE_PIN },
+  wire: { label: "Wire", questions: [pin("pin", "one end"), pin("to", "the other end")] },
+  "i2c-device": {
+    label: "I2C register device",
+    questions: [...I2C, { key: "address", prompt: "The address, such as 0x48", most: 127 }],
+  },
+};
+
+export function parseAnswer(text: string, { most }: Question): number | undefined {
+  return /^\s*(\d+|0x[\da-f]+)\s*$/i.test(text) && Number(text) <= most ? Number(text) : undefined;
+}
+
+/** What to put at the end of `text`, the contents of the file `fileName`. */
+export function appendix(
+  fileName: string,
+  text: string,
+  kind: PartKind,
+  keys: Record<string, number>,
+): string {
+  const isShared = fileName === "pyproject.toml";
+  const settings = isShared ? /^\[tool\.ferrule\][^]*?(?=^\[|(?![^]))/m.exec(text)?.[0] : text;
+  // TOML lets no table extend an array that was written inline.
+  if (/^\s*["']?parts["']?\s*=/m.test(settings ?? ""))
+    throw new Error(`${fileName} lists its parts as \`parts = [...]\`. Add the part to that list by hand.`);
+  const gap = text === "" || /\n\r?\n$/.test(text) ? "" : text.endsWith("\n") ? "\n" : "\n\n";
+  const lines = Object.entries(keys).map(([key, value]) => `${key} = ${value}\n`);
+  return `${gap}[[${isShared ? "tool.ferrule." : ""}parts]]\nkind = "${kind}"\n${lines.join("")}`;
+}
