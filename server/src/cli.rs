@@ -24,6 +24,12 @@ pub enum Command {
     Run(crate::run::Args),
     /// Open the simulated board's prompt
     Repl(crate::repl::Args),
+    /// Put the simulated board on a port, for mpremote and other tools
+    Serve(crate::serve::Args),
+    /// Copy a package of micropython-lib into the project's lib/
+    Install(crate::install::Args),
+    /// Find a real board, and list, upload or download its files
+    Device(crate::device::Args),
     /// Compile files and folders to .mpy files, as mpy-cross does
     Build(crate::build::Args),
     /// List the scopes, sizes and bytecode of a source or .mpy file

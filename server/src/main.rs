@@ -4,12 +4,15 @@ mod build;
 mod check;
 mod cli;
 mod config;
+mod device;
 mod dis;
 mod excerpt;
+mod install;
 mod lsp;
 mod position;
 mod repl;
 mod run;
+mod serve;
 mod source;
 mod starter;
 
@@ -31,8 +34,15 @@ fn main() -> ExitCode {
         Command::Check(args) => check::run(&args, cli.board),
         Command::Build(args) => build::run(&args, cli.board),
         Command::Dis(args) => dis::run(&args, cli.board),
+        Command::Device(args) => device::run(&args, cli.board),
+        Command::Run(run::Args { device: Some(port), file, .. }) => {
+            device::run_program(&file, &port, cli.board)
+        }
+        Command::Repl(repl::Args { device: Some(port), .. }) => device::repl(&port),
         Command::Run(args) => run::run(args, cli.board),
         Command::Repl(args) => repl::run(&args, cli.board),
+        Command::Serve(args) => serve::run(&args, cli.board),
+        Command::Install(args) => install::run(&args, cli.board),
         Command::RunForEditor => run::child::serve(),
         Command::Lsp { .. } => lsp::serve(cli.board),
     };

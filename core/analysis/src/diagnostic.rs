@@ -26,6 +26,8 @@ pub struct Diagnostic {
     pub device: Option<DeviceError>,
     /// Ways to put it right, the likeliest first.
     pub fixes: Vec<Fix>,
+    /// The package of micropython-lib that would put it right.
+    pub package: Option<&'static str>,
 }
 
 /// A change to the diagnostic's own file.
@@ -44,7 +46,7 @@ pub struct TextEdit {
 
 impl Diagnostic {
     pub(crate) fn new(severity: Severity, code: &'static str, range: TextRange, message: String) -> Self {
-        Self { range, severity, code, message, help: None, device: None, fixes: Vec::new() }
+        Self { range, severity, code, message, help: None, device: None, fixes: Vec::new(), package: None }
     }
 
     pub(crate) fn error(code: &'static str, range: TextRange, message: String) -> Self {

@@ -17,7 +17,7 @@ use super::features::{
 };
 use super::run::Runner;
 use super::workspace::Workspace;
-use super::{bytecode, capabilities, convert};
+use super::{bytecode, capabilities, convert, install};
 use crate::run::protocol::RunInput;
 
 pub const BOARDS_METHOD: &str = "ferrule/boards";
@@ -258,6 +258,9 @@ impl LanguageServer for Backend {
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
+        if params.command == install::COMMAND {
+            return install::execute(params.arguments, &self.workspace, &self.editor).await;
+        }
         self.runner.execute(params).await
     }
 

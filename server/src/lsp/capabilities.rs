@@ -4,7 +4,7 @@ use lsp_types::*;
 
 use super::editor::Abilities;
 use super::features::tokens;
-use super::run;
+use super::{install, run};
 use crate::position::Unit;
 
 pub fn offered_to(editor: Abilities) -> ServerCapabilities {
@@ -64,7 +64,7 @@ pub fn offered_to(editor: Abilities) -> ServerCapabilities {
         code_action_provider: Some(actions.into()),
         code_lens_provider: Some(CodeLensOptions { resolve_provider: None }),
         execute_command_provider: Some(ExecuteCommandOptions {
-            commands: run::COMMANDS.map(String::from).into(),
+            commands: run::COMMANDS.into_iter().chain([install::COMMAND]).map(String::from).collect(),
             ..Default::default()
         }),
         workspace: Some(WorkspaceServerCapabilities {

@@ -15,6 +15,7 @@ mod dispatch;
 mod editor;
 mod features;
 mod index;
+mod install;
 mod lane;
 mod progress;
 mod publisher;

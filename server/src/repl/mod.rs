@@ -1,10 +1,10 @@
 //! `ferrule repl`. The prompt itself is the VM's: this carries its bytes.
 
-mod keyboard;
-mod raw_mode;
+pub mod keyboard;
+pub mod raw_mode;
 
 use std::io::{self, IsTerminal};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
@@ -14,7 +14,8 @@ use ferrule_vm::RunOptions;
 
 use self::keyboard::Keyboard;
 use self::raw_mode::RawMode;
-use crate::config;
+use crate::config::{self, Project};
+use crate::run::files::Files;
 use crate::run::inbox::Inbox;
 use crate::run::terminal::Terminal;
 use crate::run::{self, MemoryArgs};
@@ -25,12 +26,32 @@ pub struct Args {
     #[arg(default_value = ".")]
     folder: PathBuf,
 
+    /// Open a real board's prompt: a serial port, socket://127.0.0.1:N, or auto
+    #[arg(long, value_name = "PORT", conflicts_with_all = ["folder", "MemoryArgs"])]
+    pub device: Option<String>,
+
     #[command(flatten)]
     memory: MemoryArgs,
 
     /// The pipes lead to an editor's terminal, and the prompt ends when they close.
     #[arg(long, hide = true)]
     in_editor: bool,
+}
+
+/// For a board with no script, whose imports look in an absolute `folder` first.
+pub fn options(project: &Project, folder: &Path, files: &Files, memory: &MemoryArgs) -> RunOptions {
+    let board = project.board;
+    RunOptions {
+        board,
+        script_name: String::new(),
+        argv: Vec::new(),
+        search_path: files.search_path(folder),
+        heap_bytes: memory.heap_bytes(board),
+        fast: false,
+        time_limit: None,
+        ticks_near_wrap: false,
+        collect_always: false,
+    }
 }
 
 pub fn run(args: &Args, board: Option<&'static Board>) -> anyhow::Result<ExitCode> {
@@ -41,17 +62,7 @@ pub fn run(args: &Args, board: Option<&'static Board>) -> anyhow::Result<ExitCod
     let project = config::project_in(&folder, default_root, board)?;
     let board = project.board;
     let files = args.memory.files(&project, folder.clone())?;
-    let options = RunOptions {
-        board,
-        script_name: String::new(),
-        argv: Vec::new(),
-        search_path: files.search_path(&folder),
-        heap_bytes: args.memory.heap_bytes(board),
-        fast: false,
-        time_limit: None,
-        ticks_near_wrap: false,
-        collect_always: false,
-    };
+    let options = options(&project, &folder, &files, &args.memory);
 
     let inbox = Inbox::default();
     let serve = |host| ferrule_vm::repl(&options, host);

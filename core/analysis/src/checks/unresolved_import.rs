@@ -96,8 +96,8 @@ fn missing_module(cx: &Context<'_>, level: u32, module: DottedName) -> Option<Di
     let boards: Vec<_> = boards_with(name).map(|it| it.name).collect();
     let lacks = format!("the {} has no module `{name}`", board_title(board));
     let mut diagnostic = if let Some(package) = mip_package(name) {
-        Diagnostic::warning(CODE, range, lacks)
-            .with_help(format!("install it with `mpremote mip install {package}`"))
+        Diagnostic { package: Some(package), ..Diagnostic::warning(CODE, range, lacks) }
+            .with_help(format!("get it with `ferrule install {package}` or `mpremote mip install {package}`"))
     } else if !boards.is_empty() {
         return Some(
             Diagnostic::error(CODE, range, lacks)

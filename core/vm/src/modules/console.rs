@@ -89,9 +89,12 @@ pub(super) fn new_stream(vm: &mut Vm, number: u32) -> Res {
 }
 
 /// On a board, the `buffer` of each stream is the port itself, which goes both ways.
+fn is_port(vm: &Vm, this: Value) -> bool {
+    !vm.board.hosted && vm.is_object(this, types::CONSOLE_BYTES)
+}
+
 fn check_direction(vm: &mut Vm, this: Value, reads: bool) -> Res<()> {
-    let is_port = !vm.board.hosted && vm.is_object(this, types::CONSOLE_BYTES);
-    if is_port || reads == (vm.mem.word(this, NUMBER) == STDIN) {
+    if is_port(vm, this) || reads == (vm.mem.word(this, NUMBER) == STDIN) {
         return Ok(());
     }
     Err(vm.errno_error(if vm.board.hosted { errno::EBADF } else { errno::EPERM }))
@@ -112,7 +115,11 @@ fn read(vm: &mut Vm, this: Value, target: Span) -> Res<Option<usize>> {
 fn write(vm: &mut Vm, this: Value, source: Span) -> Res<Option<usize>> {
     check_direction(vm, this, false)?;
     let stream = if vm.mem.word(this, NUMBER) == STDERR { Stream::Stderr } else { Stream::Stdout };
-    vm.host.write(stream, vm.mem.bytes(source));
+    if is_port(vm, this) {
+        vm.host.write_exact(vm.mem.bytes(source));
+    } else {
+        vm.host.write(stream, vm.mem.bytes(source));
+    }
     Ok(Some(source.len as usize))
 }
 
@@ -192,6 +199,20 @@ impl Vm {
         self.host.set_interruptible(catches);
     }
 
+    /// Whether a Ctrl-C waits among the input. It is dropped, with all before it.
+    pub(crate) fn take_typed_interrupt(&mut self) -> bool {
+        let console = &mut self.modules.console;
+        while !console.has_ended {
+            match self.host.poll_input() {
+                Some(Input::Bytes(bytes)) => console.typed.extend(bytes),
+                Some(Input::End) => console.has_ended = true,
+                Some(Input::Interrupted) | None => break,
+            }
+        }
+        let last = console.typed.iter().rposition(|&byte| byte == CTRL_C);
+        last.map(|last| console.typed.drain(..=last)).is_some()
+    }
+
     /// Whether reading would not wait.
     pub(crate) fn has_typed_input(&mut self) -> bool {
         self.console_events(STDIN, stream::READABLE) != 0 || self.modules.console.has_ended
@@ -223,7 +244,7 @@ impl Vm {
     }
 
     /// Waits for a byte. `None` is the end of the input.
-    fn typed_byte(&mut self) -> Res<Option<u8>> {
+    pub(crate) fn typed_byte(&mut self) -> Res<Option<u8>> {
         while self.modules.console.typed.is_empty() && !std::mem::take(&mut self.modules.console.has_ended) {
             match self.host.read_input() {
                 Input::Bytes(bytes) => self.modules.console.typed.extend(bytes),

@@ -2,7 +2,7 @@
 
 use crate::value::Res;
 
-const CTRL_A: u8 = 1;
+pub(super) const CTRL_A: u8 = 1;
 pub(super) const CTRL_B: u8 = 2;
 pub(crate) const CTRL_C: u8 = 3;
 pub(crate) const CTRL_D: u8 = 4;

@@ -4,6 +4,7 @@
 mod complete;
 mod keys;
 mod line;
+mod raw;
 mod statement;
 
 use std::time::Duration;
@@ -14,6 +15,7 @@ use ferrule_machine::{Host, Stream};
 pub(crate) use self::keys::{CTRL_C, CTRL_D};
 pub(crate) use self::line::{Ending, History, Line};
 use self::statement::Statement;
+use crate::modules::files::mounts::FileKind;
 use crate::objects::table;
 use crate::qstr::Qstr;
 use crate::value::{Raised, Res};
@@ -24,16 +26,30 @@ const SOURCE_NAME: &str = "<stdin>";
 /// How long the other threads run between two looks for a key.
 const TURN: Duration = Duration::from_millis(10);
 
+type Reader = fn(&mut Vm) -> Res<Option<u8>>;
+
 /// Serves the prompt of a freshly started board until the input ends, or until a hosted one exits.
 /// `options.script_name` is empty, as there is no script.
 pub fn repl(options: &RunOptions, host: Box<dyn Host>) -> Outcome {
+    power_on(options, host, Firmware::PromptOnly)
+}
+
+/// As [`repl`], with the rest of what a board does behind its serial port: `boot.py`, `main.py` and the raw REPL.
+pub fn serve(options: &RunOptions, host: Box<dyn Host>) -> Outcome {
+    power_on(options, host, Firmware::Whole)
+}
+
+fn power_on(options: &RunOptions, host: Box<dyn Host>, firmware: Firmware) -> Outcome {
     let mut vm = Vm::new(options, host);
+    let mut prompt = Prompt::Friendly;
     loop {
-        let exit = vm.boot(options).and_then(|()| vm.serve_prompt());
+        let exit = vm.boot(options).and_then(|()| vm.serve_until_exit(firmware, &mut prompt));
         let exit = exit.unwrap_or_else(|raised| Exit::End(vm.report(raised)));
         vm.close_files(|_, _| true);
         match exit {
-            Exit::End(_) if vm.machine.is_resetting => vm = vm.hard_reset(options),
+            Exit::End(_) if vm.machine.is_resetting => {
+                (vm, prompt) = (vm.hard_reset(options), Prompt::Friendly)
+            }
             Exit::End(outcome) => return outcome,
             Exit::SoftReset => vm = vm.soft_reset(options),
         }
@@ -43,6 +59,23 @@ pub fn repl(options: &RunOptions, host: Box<dyn Host>) -> Outcome {
 enum Exit {
     SoftReset,
     End(Outcome),
+}
+
+impl Exit {
+    const FINISHED: Self = Self::End(Outcome::Finished);
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Firmware {
+    PromptOnly,
+    Whole,
+}
+
+/// It outlasts a soft reset.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Prompt {
+    Friendly,
+    Raw,
 }
 
 impl Vm {
@@ -56,26 +89,73 @@ impl Vm {
         vm
     }
 
-    fn serve_prompt(&mut self) -> Res<Exit> {
-        self.greet();
-        let exit = loop {
+    fn serve_until_exit(&mut self, firmware: Firmware, prompt: &mut Prompt) -> Res<Exit> {
+        let mut exit = None;
+        if firmware == Firmware::Whole {
+            exit = self.run_start_scripts(*prompt).or_else(|raised| self.handle_uncaught(raised))?;
+        }
+        if exit.is_none() {
+            self.greet(*prompt);
+        }
+        loop {
+            if let Some(exit) = exit {
+                return self.run_exit_function().map(|()| exit);
+            }
             // Nothing could be typed to unlock it.
             self.heap.change_policy(|policy| policy.locks = 0);
             self.heap.drop_temporaries(0);
-            match self.serve_entry() {
-                Ok(None) => {}
-                Ok(Some(exit)) => break exit,
-                Err(Raised::HALT) => return Err(Raised::HALT),
-                Err(raised) if self.is_instance(raised.0, types::SYSTEM_EXIT) => {
-                    break if self.board.hosted { Exit::End(self.report(raised)) } else { Exit::SoftReset };
-                }
-                Err(raised) => drop(self.report_to(Stream::Stdout, raised)),
-            }
-        };
-        self.run_exit_function().map(|()| exit)
+            let served = match prompt {
+                Prompt::Friendly => self.serve_entry(firmware, prompt),
+                Prompt::Raw => self.serve_raw_entry(prompt),
+            };
+            exit = served.or_else(|raised| self.handle_uncaught(raised))?;
+        }
     }
 
-    fn greet(&mut self) {
+    /// An exception in `boot.py` skips `main.py`, and so does the raw REPL.
+    fn run_start_scripts(&mut self, prompt: Prompt) -> Res<Option<Exit>> {
+        self.run_start_script("boot.py")?;
+        if prompt == Prompt::Friendly {
+            self.run_start_script("main.py")?;
+        }
+        Ok(None)
+    }
+
+    fn run_start_script(&mut self, name: &str) -> Res<()> {
+        if self.file_kind(name)? != Some(FileKind::File) {
+            return Ok(());
+        }
+        let source = self.read_file(name)?;
+        // A client cannot tell when the script begins, so a Ctrl-C that came a moment early stops it too.
+        self.catch_interrupts(true);
+        let result = if self.take_typed_interrupt() {
+            Err(self.bare_error(types::KEYBOARD_INTERRUPT))
+        } else {
+            self.execute(&source, name, Mode::File)
+        };
+        self.catch_interrupts(false);
+        result
+    }
+
+    fn handle_uncaught(&mut self, raised: Raised) -> Res<Option<Exit>> {
+        if raised == Raised::HALT {
+            return Err(raised);
+        }
+        if self.is_instance(raised.0, types::SYSTEM_EXIT) {
+            return Ok(Some(if self.board.hosted {
+                Exit::End(self.report(raised))
+            } else {
+                Exit::SoftReset
+            }));
+        }
+        self.report_to(Stream::Stdout, raised);
+        Ok(None)
+    }
+
+    fn greet(&mut self, prompt: Prompt) {
+        if prompt == Prompt::Raw {
+            return self.say(raw::BANNER);
+        }
         let release = VERSION.split_once("; ").map_or(VERSION, |(_, release)| release);
         let machine = self.board.machine;
         self.say(format!("{release}; {machine}\nType \"help()\" for more information.\n").as_bytes());
@@ -86,7 +166,7 @@ impl Vm {
     }
 
     /// Takes one statement, paste or control key, and acts on it.
-    fn serve_entry(&mut self) -> Res<Option<Exit>> {
+    fn serve_entry(&mut self, firmware: Firmware, prompt: &mut Prompt) -> Res<Option<Exit>> {
         let mut line = Line::first(self.prompt(q!(ps1)));
         let ending = self.edit_line(&mut line)?;
         if ending != Ending::Enter {
@@ -95,10 +175,14 @@ impl Vm {
         match ending {
             Ending::Enter if line.text().is_empty() => {}
             Ending::Enter => self.serve_statement(line)?,
-            Ending::Control(keys::CTRL_B) => self.greet(),
+            Ending::Control(keys::CTRL_A) if firmware == Firmware::Whole => {
+                *prompt = Prompt::Raw;
+                self.greet(*prompt);
+            }
+            Ending::Control(keys::CTRL_B) => self.greet(*prompt),
             Ending::Control(keys::CTRL_E) => self.serve_paste()?,
             Ending::Control(CTRL_D) if !self.board.hosted => return Ok(Some(Exit::SoftReset)),
-            Ending::Control(CTRL_D) | Ending::EndOfInput => return Ok(Some(Exit::End(Outcome::Finished))),
+            Ending::Control(CTRL_D) | Ending::EndOfInput => return Ok(Some(Exit::FINISHED)),
             Ending::Control(_) => {}
         }
         Ok(None)
@@ -130,7 +214,7 @@ impl Vm {
                 Ending::Enter | Ending::Control(_) => statement.add(line.text()),
             }
         }
-        self.execute(statement.text(), Mode::Single)
+        self.execute(statement.text(), SOURCE_NAME, Mode::Single)
     }
 
     fn serve_paste(&mut self) -> Res<()> {
@@ -154,13 +238,15 @@ impl Vm {
         if last == CTRL_C {
             return Ok(());
         }
-        let name = self.intern(SOURCE_NAME.as_bytes())?;
-        self.store_variable(self.locals, q!(__file__), name.into())?;
-        self.execute(&text, Mode::Paste)
+        self.execute(&text, SOURCE_NAME, Mode::Paste)
     }
 
-    fn execute(&mut self, source: &[u8], mode: Mode) -> Res<()> {
-        let module = self.compile(source, SOURCE_NAME, mode)?;
+    fn execute(&mut self, source: &[u8], name: &str, mode: Mode) -> Res<()> {
+        if mode != Mode::Single {
+            let name = self.intern(name.as_bytes())?;
+            self.store_variable(self.locals, q!(__file__), name.into())?;
+        }
+        let module = self.compile(source, name, mode)?;
         self.catch_interrupts(true);
         let started = self.scoped(|vm| vm.begin_module(module, vm.locals, vm.locals));
         let result = self.run_main_thread(started);
@@ -178,7 +264,11 @@ impl Vm {
         if !at_prompt {
             return self.tick().and_then(|()| self.typed_character());
         }
-        match self.wait_at_prompt() {
+        self.byte_at_prompt(Self::typed_character)
+    }
+
+    fn byte_at_prompt(&mut self, read: Reader) -> Res<Option<u8>> {
+        match self.wait_at_prompt(read) {
             Err(raised)
                 if raised != Raised::HALT && self.is_instance(raised.0, types::KEYBOARD_INTERRUPT) =>
             {
@@ -188,14 +278,14 @@ impl Vm {
         }
     }
 
-    fn wait_at_prompt(&mut self) -> Res<Option<u8>> {
+    fn wait_at_prompt(&mut self, read: Reader) -> Res<Option<u8>> {
         while (self.threads.need_checkpoint() || self.next_hardware_event().is_some())
             && !self.has_typed_input()
         {
             self.sleep(TURN)?;
         }
         let start = self.host.now();
-        let byte = self.typed_character();
+        let byte = read(self);
         self.machine.clock.compute(self.host.now().saturating_sub(start));
         byte
     }

@@ -4,7 +4,7 @@ use lsp_types::{CodeAction, CodeActionKind, CodeActionResponse, Range};
 
 use super::rename::workspace_edit;
 use super::{Answer, Context};
-use crate::lsp::convert;
+use crate::lsp::{convert, install};
 
 pub fn quick_fixes(
     cx: &Context,
@@ -31,6 +31,10 @@ pub fn quick_fixes(
                 ..Default::default()
             };
             actions.push(action.into());
+        }
+        if let Some(package) = diagnostic.package {
+            let solved = convert::diagnostic(&view.text, diagnostic);
+            actions.push(install::quick_fix(&view.uri, package, solved).into());
         }
     }
     Ok(Some(actions))
