@@ -93,6 +93,26 @@ fn an_untitled_buffer_imports_saved_and_unsaved_files() {
 }
 
 #[test]
+fn the_network_setting_lets_a_run_connect_and_an_interrupt_ends_its_wait() {
+    let server = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let port = server.local_addr().unwrap().port();
+    let mut editor = Editor::with(&format!(
+        "import socket\npeer = socket.socket()\npeer.connect(('127.0.0.1', {port}))\nprint('ready')\npeer.recv(1)"
+    ));
+    let configure = |editor: &mut Editor, network: bool| {
+        let settings = json!({ "ferrule": { "board": "pico_w", "network": network } });
+        editor.client.notify("workspace/didChangeConfiguration", json!({ "settings": settings }));
+        editor.run();
+    };
+    configure(&mut editor, false);
+    assert!(editor.output_until("ended").0.contains("EHOSTUNREACH"));
+    configure(&mut editor, true);
+    assert!(editor.next("output")["text"].as_str().unwrap().starts_with("ready"));
+    editor.send(json!({ "kind": "interrupt" }));
+    assert!(editor.output_until("ended").0.contains("KeyboardInterrupt"));
+}
+
+#[test]
 fn input_and_its_end_reach_the_program() {
     let mut editor = Editor::with("print('Hi', input('Name? '))\ninput()");
     editor.run();

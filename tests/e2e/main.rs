@@ -14,6 +14,7 @@ mod lsp_run;
 mod lsp_workspace;
 mod mpy;
 mod mpy_cross;
+mod network;
 mod repl;
 mod run;
 mod run_files;

@@ -91,6 +91,12 @@ impl Clock {
         self.limit.is_some_and(|limit| self.now(host, Duration::ZERO, Duration::ZERO) >= limit)
     }
 
+    /// Counts real time that was spent waiting for the network.
+    pub fn count_wait(&mut self, waited: Duration) {
+        self.slept = self.slept.saturating_add(waited);
+        self.compute(waited);
+    }
+
     /// Ends early if Ctrl-C is pressed.
     pub fn sleep(&mut self, host: &mut dyn Host, duration: Duration) {
         let duration = if self.skips_sleeps { duration } else { host.sleep(duration).min(duration) };

@@ -24,8 +24,10 @@ const SOURCES: &[(&str, &str)] = sources![
     "asyncio/lock.py",
     "asyncio/stream.py",
     "neopixel.py",
+    "requests.py",
     "rp2.py",
     "uasyncio.py",
+    "urequests.py",
 ];
 
 /// What is at a path within the folder.

@@ -197,6 +197,8 @@ built_in_types! {
     FOLDER_LISTING = crate::modules::files::filesystem::LISTING,
     ROOT_LISTING = crate::modules::files::mounts::ROOT_LISTING,
     POLL = crate::modules::select::POLL,
+    SOCKET = crate::modules::socket::object::SOCKET,
+    WLAN = crate::modules::network::WLAN,
     TASK = crate::modules::asyncio::TASK,
     TASK_QUEUE = crate::modules::asyncio::queue::TASK_QUEUE,
     SLEEPER = crate::modules::asyncio::SLEEPER,

@@ -31,9 +31,13 @@ const CAPABILITIES: StaticFeature = {
   clear: () => undefined,
 };
 
-function serverSettings(): { board?: string; diagnostics?: string } {
+function serverSettings(): { board?: string; diagnostics?: string; network?: boolean } {
   const settings = vscode.workspace.getConfiguration("ferrule");
-  return { board: settings.get("board"), diagnostics: settings.get("diagnostics") };
+  return {
+    board: settings.get("board"),
+    diagnostics: settings.get("diagnostics"),
+    network: settings.get("network"),
+  };
 }
 
 export async function mayRunCode(): Promise<boolean> {

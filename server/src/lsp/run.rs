@@ -60,7 +60,8 @@ impl Runner {
                 let uri = uri.ok_or_else(|| Error::invalid_params("`ferrule.run` takes a document's URI"))?;
                 // Both are queued now: the run sees just the edits before it, and a later stop finds it.
                 let (send_views, views) = mpsc::channel();
-                self.workspace.update(move |state| drop(send_views.send(state.views())));
+                self.workspace
+                    .update(move |state| drop(send_views.send((state.views(), state.settings.network))));
                 self.lane
                     .queue(move |runs| drop(reply.send(runs.start(&uri, views.recv().unwrap_or_default()))));
             }
@@ -90,7 +91,7 @@ pub fn lens(uri: Url) -> CodeLens {
 }
 
 impl Runs {
-    fn start(&mut self, uri: &Url, views: Vec<View>) -> Result<()> {
+    fn start(&mut self, uri: &Url, (views, network): (Vec<View>, bool)) -> Result<()> {
         let script = views.iter().find(|view| view.uri == *uri).cloned();
         let script = script.ok_or_else(|| Error::invalid_params(format!("open {uri} to run it")))?;
         self.process = None;
@@ -109,6 +110,7 @@ impl Runs {
             folder,
             script_name: script_name.clone(),
             source: text(&script),
+            network,
             buffers: views.iter().filter_map(|view| Some((view.path.clone()?, text(view)))).collect(),
         };
         let started = Started {

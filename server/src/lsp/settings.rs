@@ -14,6 +14,8 @@ pub enum CheckOn {
 pub struct Settings {
     pub board: Option<&'static Board>,
     pub check_on: CheckOn,
+    /// Whether a run on a simulated board may use the network.
+    pub network: bool,
 }
 
 impl Settings {
@@ -44,6 +46,10 @@ impl Settings {
                 CheckOn::Type
             }
         };
-        (Self { board, check_on }, complaints)
+        let network = &object["network"];
+        if !network.is_null() && !network.is_boolean() {
+            complaints.push(format!("the setting `ferrule.network` must be true or false, not {network}"));
+        }
+        (Self { board, check_on, network: network == true }, complaints)
     }
 }

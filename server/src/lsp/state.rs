@@ -60,7 +60,7 @@ pub struct State {
     documents: BTreeMap<Url, Document>,
     folders: Vec<PathBuf>,
     board_flag: Option<&'static Board>,
-    settings: Settings,
+    pub(super) settings: Settings,
     editor: Editor,
     pub index: Index,
     /// For each root, the fault in its configuration that the user has been told of.

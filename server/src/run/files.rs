@@ -1,4 +1,4 @@
-//! The files that a program sees.
+//! The files that a program sees, and whether it sees the network.
 //!
 //! A hosted board sees this computer's. On a simulated board `/` is the project's root, and nothing outside
 //! it can be reached.
@@ -6,7 +6,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use ferrule_machine::{Disk, FlashFolder, with_slashes};
+use ferrule_machine::{Disk, FlashFolder, Network, with_slashes};
 
 use crate::config::Project;
 
@@ -17,6 +17,7 @@ pub struct Files {
     hosted: bool,
     pub disk: Disk,
     pub flash_folder: Option<FlashFolder>,
+    pub network: Option<Network>,
 }
 
 impl Files {
@@ -26,8 +27,14 @@ impl Files {
         Self {
             hosted,
             flash_folder: None,
+            network: hosted.then_some(Network::Whole),
             disk: if hosted { Disk::whole(working_folder) } else { Disk::confined(project.root.clone()) },
         }
+    }
+
+    /// A hosted board has the network in any case.
+    pub fn allow_network(&mut self, is_allowed: bool) {
+        self.network = self.network.or(is_allowed.then_some(Network::ServingLoopback));
     }
 
     /// Keeps a simulated board's writes in a folder.

@@ -30,6 +30,7 @@ impl Vm {
         self.heap.blocks_since_collection = 0;
         self.forget_dead_code();
         self.close_files(Self::was_collected);
+        self.close_dead_sockets();
         self.forget_dead_inflaters();
     }
 

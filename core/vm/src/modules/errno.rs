@@ -1,4 +1,4 @@
-//! The `errno` module. The numbers are the firmware's, whatever the host's are.
+//! The `errno` module. The VM's code has Linux's numbers, and a program sees its board's.
 
 use crate::native::{Member, Members};
 use crate::objects::table;
@@ -11,7 +11,7 @@ macro_rules! errors {
     ($($constant:ident = $number:literal, $name:expr;)*) => {
         $(pub(crate) const $constant: i32 = $number;)*
         const NAMES: &[(i32, Qstr)] = &[$(($constant, $name)),*];
-        const CONSTANTS: &[Member] = &[$(Member::constant($name, Value::small($constant))),*];
+        const CONSTANTS: &[Member] = &[$(Member::built($name, |vm| Ok(vm.own_errno($constant)))),*];
     };
 }
 
@@ -45,19 +45,27 @@ pub(crate) const ESPIPE: i32 = 29;
 
 pub(super) const MEMBERS: Members = &[
     &[Member::built(q!(errorcode), |vm| {
-        let entries = NAMES.iter().map(|&(number, name)| [Value::small(number), name.into()]);
-        table::new_fixed(vm, &Vec::from_iter(entries))
+        let entries = NAMES.iter().map(|&(number, name)| [vm.own_errno(number), name.into()]);
+        let entries = Vec::from_iter(entries);
+        table::new_fixed(vm, &entries)
     })],
     CONSTANTS,
 ];
 
 impl Vm {
+    /// The ESP32's C library numbers the network's errors in its own way.
+    fn own_errno(&self, number: i32) -> Value {
+        let name = NAMES.iter().find(|(known, _)| *known == number).map(|&(_, name)| self.qstr_text(name));
+        Value::small(name.and_then(|name| self.board.constant("errno", &name)).unwrap_or(number))
+    }
+
     pub(crate) fn errno_name(&self, number: i32) -> Option<String> {
-        NAMES.iter().find(|(known, _)| *known == number).map(|&(_, name)| self.qstr_text(name))
+        let found = NAMES.iter().find(|&&(known, _)| self.own_errno(known).as_small() == Some(number));
+        found.map(|&(_, name)| self.qstr_text(name))
     }
 
     #[cold]
     pub(crate) fn errno_error(&mut self, number: i32) -> Raised {
-        self.error_with(types::OS_ERROR, Value::small(number))
+        self.error_with(types::OS_ERROR, self.own_errno(number))
     }
 }

@@ -40,7 +40,7 @@ fn transfer_by_method(vm: &mut Vm, this: Value, method: Qstr, bytes: Span) -> Re
         count @ 0.. if count as u32 > bytes.len => Err(vm.errno_error(EIO)),
         count @ 0.. => Ok(Some(count as usize)),
         error if error == -EAGAIN => Ok(None),
-        error => Err(vm.errno_error(error.wrapping_neg())),
+        error => Err(vm.error_with(types::OS_ERROR, Value::small(error.wrapping_neg()))),
     }
 }
 

@@ -21,6 +21,7 @@ mod json;
 pub(crate) mod machine;
 mod math;
 mod micropython;
+pub(crate) mod network;
 mod numeric;
 mod platform;
 mod random;
@@ -29,6 +30,7 @@ mod reduce;
 pub(crate) mod ring_io;
 pub(crate) mod rp2;
 pub(crate) mod select;
+pub(crate) mod socket;
 mod structs;
 mod sys;
 pub(crate) mod thread;
@@ -66,11 +68,13 @@ fn members_of(module: &str) -> Option<Members> {
         "machine" => machine::MEMBERS,
         "math" => math::MEMBERS,
         "micropython" => micropython::MEMBERS,
+        "network" => network::MEMBERS,
         "os" => files::os::MEMBERS,
         "platform" => platform::MEMBERS,
         "random" => random::MEMBERS,
         "re" => re::MEMBERS,
         "select" => select::MEMBERS,
+        "socket" => socket::MEMBERS,
         "struct" => structs::MEMBERS,
         "sys" => sys::MEMBERS,
         "time" => time::MEMBERS,
@@ -101,6 +105,7 @@ pub(crate) struct Modules {
     peak_bytes: u64,
     pub(crate) console: console::Console,
     files: files::State,
+    sockets: socket::State,
     /// With the value of `TZ` that it is for.
     zone: Option<(Option<String>, ferrule_machine::Zone)>,
     asyncio: asyncio::State,

@@ -14,7 +14,7 @@ use crate::vm::Vm;
 
 const FAILED: u32 = 0x08;
 const HUNG_UP: u32 = 0x10;
-const NOT_OPEN: u32 = 0x20;
+pub(super) const NOT_OPEN: u32 = 0x20;
 const ONE_SHOT: u32 = 1;
 
 const PERIOD: Duration = Duration::from_millis(1);
@@ -151,12 +151,22 @@ fn wait(vm: &mut Vm, poll: Value, timeout: Option<Duration>) -> Res<()> {
     }
     let deadline = timeout.map(|timeout| vm.uptime().saturating_add(timeout));
     while !ask_all(vm, poll)? {
-        match deadline.map_or(PERIOD, |deadline| deadline.saturating_sub(vm.uptime())) {
+        match deadline.map_or(Duration::MAX, |deadline| deadline.saturating_sub(vm.uptime())) {
             Duration::ZERO => break,
-            left => vm.scoped(|vm| vm.sleep(left.min(PERIOD)))?,
+            left => doze(vm, poll, left)?,
         }
     }
     Ok(())
+}
+
+/// Sockets end the sleep themselves. Other streams have to be asked again soon.
+fn doze(vm: &mut Vm, poll: Value, left: Duration) -> Res<()> {
+    let all =
+        watches(vm, poll).iter().map(|&watch| (vm.mem.field(watch, OBJECT), vm.mem.word(watch, WANTED)));
+    let all = all.filter(|&(object, _)| object != Value::NULL);
+    let sockets = Vec::from_iter(all.clone().filter(|&(object, _)| vm.is_socket(object)));
+    let has_others = sockets.len() < all.count();
+    vm.await_sockets(&sockets, if has_others { left.min(PERIOD) } else { left })
 }
 
 /// `args` are the poll object and maybe a timeout in milliseconds.

@@ -1,0 +1,7 @@
+"""The old name of `requests`."""
+
+
+def __getattr__(name: str) -> object:
+    import requests
+
+    return getattr(requests, name)
