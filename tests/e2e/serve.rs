@@ -137,6 +137,19 @@ fn boot_and_main_run_as_on_the_board() {
 }
 
 #[test]
+fn ctrl_c_gets_the_prompt_at_any_moment_of_a_restart() {
+    let project = Project::new(&[("boot.py", "pass"), ("main.py", "while True: pass")]);
+    let board = Board::start(&project);
+    let mut line = board.connect_raw();
+    line.ask("\x02", ">>> ");
+    for _ in 0..10 {
+        assert!(line.ask("\x04\x03", ">>> ").contains("KeyboardInterrupt"));
+        line.ask("\x04", "soft reboot\r\n");
+        assert!(line.ask("\x03", ">>> ").contains("KeyboardInterrupt"));
+    }
+}
+
+#[test]
 fn says_why_it_cannot_serve() {
     let project = Project::new(&[]);
     let taken = std::net::TcpListener::bind("127.0.0.1:0").unwrap();

@@ -18,8 +18,9 @@ struct Shared {
     inputs: Mutex<VecDeque<Input>>,
     /// Outside the lock, since the VM polls it.
     interrupted: AtomicBool,
-    /// Whether Ctrl-C among a keyboard's bytes is an interrupt.
-    interruptible: AtomicBool,
+    /// Whether Ctrl-C among a keyboard's bytes is an interrupt. Locked while they are delivered, so that
+    /// none arrives as a plain byte after this is set.
+    interruptible: Mutex<bool>,
     part_inputs: Mutex<VecDeque<PartInput>>,
     /// Whether there are any, which the VM polls too.
     has_part_input: AtomicBool,
@@ -40,8 +41,8 @@ impl Inbox {
 
     /// Takes bytes from a raw terminal. As on a board, an interrupt drops the keys that wait before it.
     pub fn deliver_keys(&self, keys: &[u8]) {
-        let interruptible = self.0.interruptible.load(Ordering::Relaxed);
-        let interrupt = keys.iter().rposition(|&key| key == CTRL_C).filter(|_| interruptible);
+        let interruptible = self.0.interruptible.lock().expect(NEVER_POISONED);
+        let interrupt = keys.iter().rposition(|&key| key == CTRL_C).filter(|_| *interruptible);
         if interrupt.is_some() {
             self.inputs().clear();
             self.deliver(Input::Interrupted);
@@ -68,7 +69,7 @@ impl Inbox {
     }
 
     pub fn set_interruptible(&self, interruptible: bool) {
-        self.0.interruptible.store(interruptible, Ordering::Relaxed);
+        *self.0.interruptible.lock().expect(NEVER_POISONED) = interruptible;
     }
 
     pub fn take_interrupt(&self) -> bool {

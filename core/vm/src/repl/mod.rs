@@ -254,6 +254,10 @@ impl Vm {
         // One that came too late for the statement still cancels what was typed before it.
         if self.host.take_interrupt() {
             self.modules.console.cancel_typed_ahead();
+            // In `boot.py`, it must also keep `main.py` from starting.
+            if mode == Mode::File && result.is_ok() {
+                return Err(self.bare_error(types::KEYBOARD_INTERRUPT));
+            }
         }
         result.map(drop)
     }
