@@ -38,7 +38,7 @@ fn main() -> ExitCode {
         Command::Run(run::Args { device: Some(port), file, .. }) => {
             device::run_program(&file, &port, cli.board)
         }
-        Command::Repl(repl::Args { device: Some(port), .. }) => device::repl(&port),
+        Command::Repl(repl::Args { device: Some(port), in_editor, .. }) => device::repl(&port, in_editor),
         Command::Run(args) => run::run(args, cli.board),
         Command::Repl(args) => repl::run(&args, cli.board),
         Command::Serve(args) => serve::run(&args, cli.board),

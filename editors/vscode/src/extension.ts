@@ -5,6 +5,7 @@ import { BytecodeView } from "./bytecodeView";
 import { newProject } from "./newProject";
 import type { RunEvent } from "./protocol";
 import { hasPythonExtension, offerToTurnOffPythonServer } from "./pythonExtension";
+import { RealBoard } from "./realBoard";
 import { ReplTerminal } from "./replTerminal";
 import { RunStatus } from "./runStatus";
 import { RunTerminal } from "./runTerminal";
@@ -70,6 +71,7 @@ export function activate(context: vscode.ExtensionContext): void {
     boardPicker,
     bytecode,
     repl,
+    new RealBoard(server, context.workspaceState),
     status,
     terminal,
     server.onRunEvent(showRunEvent),

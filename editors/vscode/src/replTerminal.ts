@@ -1,60 +1,31 @@
-import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { homedir } from "node:os";
 import path from "node:path";
 import * as vscode from "vscode";
+import { ProcessTerminal } from "./processTerminal";
 import { pasteKeys } from "./selection";
 import { mayRunCode, type Server } from "./server";
 
 const CTRL_C = "\x03";
 const PROMPT = "\n>>> ";
-/** An endless `print` is held back to this, or it would swamp the window. */
-const CHARACTERS_PER_MS = 512;
 
-/** One `ferrule repl`, which edits and echoes by itself. Its pipes take keys from the very start. */
-class Session implements vscode.Pseudoterminal {
-  private readonly written = new vscode.EventEmitter<string>();
-  readonly onDidWrite = this.written.event;
+/** One `ferrule repl`. */
+class Session extends ProcessTerminal {
   private readonly closed = new vscode.EventEmitter<void>();
   readonly onDidClose = this.closed.event;
-  private readonly process: ChildProcessWithoutNullStreams;
-  /** Output for a terminal that VS Code has not opened yet, and would drop. */
-  private backlog?: string[] = [];
   /** The end of what was shown since the last key. It is the prompt while nothing is typed or running. */
   private tail = PROMPT;
-  ended = false;
 
   constructor(program: string, args: string[], cwd: string) {
-    this.process = spawn(program, ["repl", "--in-editor", ...args], { cwd });
-    for (const stream of [this.process.stdout, this.process.stderr]) {
-      stream.setEncoding("utf8").on("data", (text: string) => {
-        this.write(text);
-        stream.pause();
-        setTimeout(() => stream.resume(), text.length / CHARACTERS_PER_MS);
-      });
-    }
-    // Keys that come too late fail here, and `close` tells why.
-    this.process.stdin.on("error", () => undefined);
-    this.process.on("error", (error) => this.write(`${error.message}\n`));
+    super(program, ["repl", "--in-editor", ...args], cwd);
     this.process.on("close", (code) => {
-      this.ended = true;
       if (code === 0) this.closed.fire();
       else this.write("\nThe REPL has ended.\n");
     });
   }
 
-  open(): void {
-    this.written.fire(this.backlog?.join("") ?? "");
-    this.backlog = undefined;
-  }
-
-  close(): void {
-    this.ended = true;
-    this.process.kill();
-  }
-
-  handleInput(keys: string): void {
+  override handleInput(keys: string): void {
     this.tail = "";
-    this.process.stdin.write(keys);
+    super.handleInput(keys);
   }
 
   /** Cancels whatever is half typed or running, since only an empty prompt takes a paste. */
@@ -62,11 +33,9 @@ class Session implements vscode.Pseudoterminal {
     this.handleInput((this.tail === PROMPT ? "" : CTRL_C) + pasteKeys(code));
   }
 
-  private write(output: string): void {
+  protected override write(output: string): void {
     this.tail = (this.tail + output).slice(-PROMPT.length);
-    const text = output.replaceAll("\n", "\r\n");
-    if (this.backlog) this.backlog.push(text);
-    else this.written.fire(text);
+    super.write(output);
   }
 }
 

@@ -69,7 +69,7 @@ pub fn python_files(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 }
 
 /// Skips what is hidden, what the project's ignore files name, and other tools' packages.
-fn walk(folder: &Path) -> ignore::Walk {
+pub fn walk(folder: &Path) -> ignore::Walk {
     let is_foreign = |entry: &DirEntry| {
         entry.file_type().is_some_and(|kind| kind.is_dir())
             && (entry.file_name() == "node_modules"

@@ -12,7 +12,7 @@ use crate::run::pins::Pin;
 use crate::run::terminal::{Screen, write_or_exit};
 
 /// Ctrl-X and Ctrl-], as in mpremote. The board never sees them, so they work whatever it is doing.
-const LEAVING_KEYS: [u8; 2] = [0x18, 0x1d];
+pub const LEAVING_KEYS: [u8; 2] = [0x18, 0x1d];
 /// Also takes the status line away.
 const FRESH_LINE: &[u8] = b"\n\x1b[J";
 

@@ -35,7 +35,7 @@ pub struct Args {
 
     /// The pipes lead to an editor's terminal, and the prompt ends when they close.
     #[arg(long, hide = true)]
-    in_editor: bool,
+    pub in_editor: bool,
 }
 
 /// For a board with no script, whose imports look in an absolute `folder` first.

@@ -23,7 +23,7 @@ pub struct Args {
 
     /// Run on a real board: a serial port, socket://127.0.0.1:N, or auto
     #[arg(long, value_name = "PORT")]
-    #[arg(conflicts_with_all = ["args", "MemoryArgs", "fast", "time_limit", "ticks_near_wrap"])]
+    #[arg(conflicts_with_all = ["args", "MemoryArgs", "fast", "time_limit", "ticks_near_wrap", "trace"])]
     pub device: Option<String>,
 
     #[command(flatten)]

@@ -6,4 +6,4 @@ mod project;
 pub mod pty;
 
 pub use client::{Client, at, range};
-pub use project::Project;
+pub use project::{Outcome, Project};
