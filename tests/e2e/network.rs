@@ -70,6 +70,14 @@ fn without_net_nothing_is_reached_and_the_hint_comes_once() {
 }
 
 #[test]
+fn a_reset_does_not_repeat_the_hint() {
+    let source =
+        "import machine, time\nsocket.socket().bind(address)\nprint('up')\ntime.sleep(40)\nmachine.reset()";
+    let outcome = run(&format!("{PRELUDE}{source}"), free_port(), &["--board=pico_w"]);
+    assert_eq!((outcome.stdout.as_str(), outcome.stderr.matches("--net").count()), ("up\nup\n", 1));
+}
+
+#[test]
 fn a_server_for_every_interface_is_on_loopback() {
     let source = "import socket\nserver = socket.socket()\nserver.bind(('0.0.0.0', 0))\nserver.listen()\n\
                   print('ready')\nserver.accept()[0].write('hello')";

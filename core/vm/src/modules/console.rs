@@ -26,6 +26,8 @@ const BUFFER: u8 = 2;
 
 #[derive(Clone, Default)]
 pub(crate) struct Console {
+    /// Whether the user was told how to get a network. Once is enough, however often the board resets.
+    pub(super) has_hinted_offline: bool,
     pub(crate) history: History,
     /// Whether the prompt is being served, where Ctrl-C also cancels what was typed ahead.
     has_prompt: bool,

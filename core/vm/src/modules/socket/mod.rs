@@ -91,7 +91,6 @@ pub(super) const MEMBERS: Members = &[
 pub(crate) struct State {
     /// By the address of each one's object.
     open: BTreeMap<u32, Open>,
-    has_hinted: bool,
 }
 
 #[derive(Clone)]
@@ -119,7 +118,7 @@ impl Vm {
     }
 
     fn hint_offline(&mut self) {
-        if !std::mem::replace(&mut self.modules.sockets.has_hinted, true) {
+        if !std::mem::replace(&mut self.modules.console.has_hinted_offline, true) {
             self.host.write(Stream::Stderr, OFFLINE_HINT.as_bytes());
         }
     }
