@@ -1,6 +1,8 @@
 /** What a person does in VS Code. Each test leaves a screenshot in `target/vscode/`. */
 
 import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { readFile, writeFile } from "node:fs/promises";
 import path from "node:path";
@@ -266,6 +268,115 @@ inProject("leave ordinary Python alone", MIXED, async (window) => {
   await window.status("ferrule.ferrule.board").waitFor();
 });
 
+const DOORBELL = {
+  "ferrule.toml": `# The bench.
+[[parts]]
+kind = "button"
+id = "<b>bell</b>"
+pin = 14
+
+[[parts]]
+kind = "potentiometer"
+id = "dial"
+pin = 26
+
+[[parts]]
+kind = "servo"
+id = "needle"
+pin = 16
+
+[[parts]]
+kind = "neopixel"
+id = "meter"
+pin = 2
+count = 8`,
+  "main.py": `import time
+from machine import ADC, PWM, Pin
+from neopixel import NeoPixel
+
+lamp = Pin(15, Pin.OUT)
+bell = Pin(14, Pin.IN, Pin.PULL_UP)
+bell.irq(lambda pin: lamp.toggle(), Pin.IRQ_FALLING)
+
+dial = ADC(26)
+needle = PWM(Pin(16), freq=50)
+meter = NeoPixel(Pin(2), 8)
+heartbeat = Pin("LED", Pin.OUT)
+
+while True:
+    level = dial.read_u16() / 65535
+    needle.duty_ns(int(500_000 + level * 2_000_000))
+    for n in range(8):
+        colour = (n * 36, 255 - n * 30, 40)
+        meter[n] = colour if n < level * 8 else (0, 0, 0)
+    meter.write()
+    heartbeat.toggle()
+    time.sleep_ms(250)
+`,
+};
+
+// `panel-dark.png` is `docs/images/panel.png`.
+inProject("press a button in the board panel", DOORBELL, async (window) => {
+  const { page } = window;
+  const panel = page.frameLocator("iframe.webview.ready").frameLocator("#active-frame");
+  const settings = path.join(window.folder, "ferrule.toml");
+  const picture = (name: string): Promise<Buffer> =>
+    page.screenshot({ path: path.join(REPOSITORY, `target/vscode/panel-${name}.png`) });
+  /** The server hears of a saved `ferrule.toml` a little later, so a run may have to start again. */
+  const runUntil = (label: string): Promise<void> =>
+    eventually(async () => {
+      const stop = panel.getByRole("button", { name: "Stop" });
+      if (await stop.isVisible()) await stop.click();
+      await panel.getByRole("button", { name: "Run" }).click();
+      await panel.getByLabel(label).waitFor({ timeout: 5000 });
+    });
+  await window.open("main.py");
+  await window.command("Ferrule: Show Board");
+  await panel.getByRole("button", { name: "Add a part" }).click();
+  await eventually(() => window.choose("LED"));
+  await page.locator(".quick-input-message", { hasText: "GPIO number" }).waitFor();
+  await page.keyboard.type("15\n");
+  const withLed = `${DOORBELL["ferrule.toml"]}\n\n[[parts]]\nkind = "led"\npin = 15\n`;
+  await eventually(async () => assert.equal(await readFile(settings, "utf8"), withLed));
+
+  await runUntil("is dark");
+  await panel.getByLabel("GPIO14 IN high").waitFor();
+  await panel.getByText("<b>bell</b>").waitFor();
+  await panel.getByRole("button", { name: "Press" }).click();
+  await panel.getByLabel("is lit").waitFor();
+  await panel.getByLabel("GPIO15 OUT high").waitFor();
+  await page.keyboard.press("Space");
+  await panel.getByLabel("is dark").waitFor();
+  await page.keyboard.press("Tab");
+  await page.keyboard.press("End");
+  await panel.getByLabel("meter: 8 of 8 lit").waitFor();
+  await panel.getByText(/[1-9][\d.]* of [\d.]+ KiB in use/).waitFor();
+
+  await writeFile(
+    settings,
+    withLed.replace("<b>bell</b>", "bell").replace("pin = 26", "pin = 26\nvalue = 0.7"),
+  );
+  await runUntil("meter: 6 of 8 lit");
+  for (const command of [
+    "Notifications: Clear All Notifications",
+    "View: Toggle Panel Visibility",
+    "View: Toggle Primary Side Bar Visibility",
+  ])
+    await window.command(command);
+  await panel.getByText(/^([3-9]|\d\d+)\.\d s$/).waitFor();
+  for (const state of ["lit", "dark", "lit"]) {
+    await panel.getByRole("button", { name: "Press bell" }).click({ delay: 400 });
+    await panel.getByLabel(`is ${state}`).waitFor();
+  }
+  await panel.getByLabel("Levels of GPIO14").waitFor();
+  await picture("dark");
+  await window.command("Preferences: Toggle between Light/Dark Themes");
+  await panel.locator("body.vscode-light").waitFor();
+  await picture("light");
+  await window.command("Preferences: Toggle between Light/Dark Themes");
+  await panel.locator("body.vscode-dark").waitFor();
+});
+
 const MORSE = readFileSync(path.join(REPOSITORY, "examples/morse.py"), "utf8")
   .replace('"Sent", message', '"Sent", mesage')
   // Slow enough for a loaded machine to watch.
@@ -298,6 +409,32 @@ inProject("morse", { "morse.py": MORSE }, async (window) => {
   await page.keyboard.type("sos hello from a pico\n");
   await window.expect(window.terminalRows, "S ...\nO ---");
   await window.status("ferrule.ferrule.pins").locator(".codicon-circle-large-filled").waitFor();
+});
+
+inProject("run on a board, upload and open its prompt", { "it's $a.py": GREETER }, async (window) => {
+  const { keyboard } = window.page;
+  const ferrule = path.join(REPOSITORY, "editors/vscode/dist/ferrule");
+  const board = spawn(ferrule, ["serve", path.join(REPOSITORY, "editors/vscode/walkthrough")]);
+  try {
+    const port = /socket:\S+/.exec(String(await once(board.stdout, "data")))?.[0] ?? "";
+    await window.open("it's $a.py");
+    await window.append('greet(input("Name? "))');
+    await window.command("Ferrule: Run on Board");
+    await window.choose("Another port...");
+    await window.expect(window.page.locator(".quick-input-message"), "A serial port");
+    await keyboard.type(`${port}\n`);
+    await window.expect(window.terminalRows, "Name?");
+    await keyboard.type("Pico\n");
+    await window.expect(window.terminalRows, "Hello, Pico");
+    await window.command("Ferrule: Open Board REPL");
+    await window.expect(window.terminalRows, ">>>");
+    await keyboard.type("greet(6 * 7)\n");
+    await window.expect(window.terminalRows, "Hello, 42");
+    await window.command("Ferrule: Upload Project to Board");
+    await window.expect(window.terminalRows, "1 uploaded");
+  } finally {
+    board.kill();
+  }
 });
 
 test("in Restricted Mode, check but do not run", async (context) => {
