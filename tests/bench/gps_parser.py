@@ -13,7 +13,7 @@ def sentence(n):
     body = "GPGGA,%02d%02d%02d.00,48%02d.%03d,N,011%02d.%03d,E,1,%02d,0.9,%d.4,M,46.9,M,," % (
         n // 3600 % 24, n // 60 % 60, n % 60, n % 59, n % 997, n % 53, n % 991, 4 + n % 9, 500 + n % 80,
     )  # fmt: skip
-    return "${}*{:02X}\r\n".format(body, checksum(body)).encode()
+    return f"${body}*{checksum(body):02X}\r\n".encode()
 
 
 def degrees(text, hemisphere):

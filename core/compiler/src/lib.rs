@@ -30,8 +30,8 @@ pub mod viper;
 use std::sync::Arc;
 
 pub use error::{CompileError, Stage};
-use ferrule_syntax::{TextRange, Tree};
 pub use ferrule_syntax::{DeviceError, Mode, STACK_BYTES};
+use ferrule_syntax::{TextRange, Tree};
 use fold::Folded;
 pub use listing::Listing;
 pub use module::{CodeKind, CompiledModule, Constant, RawCode};

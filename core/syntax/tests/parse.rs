@@ -153,8 +153,9 @@ const PIECES: &str = "a|b|é|1|1.5|0x|'|\"|'''|f'|f\"|t'|rb'|\\|#|(|)|[|]|{|}|,|
     yield |return |not | and |import |from |del |global |pass|\u{a0}|\0";
 
 fn options() -> impl Strategy<Value = Options> {
-    (prop::sample::select(&[Mode::File, Mode::File, Mode::Eval, Mode::Single]), any::<bool>())
-        .prop_map(|(mode, template_strings)| Options { mode, template_strings, detailed_errors: true, stub: false })
+    (prop::sample::select(&[Mode::File, Mode::File, Mode::Eval, Mode::Single]), any::<bool>()).prop_map(
+        |(mode, template_strings)| Options { mode, template_strings, detailed_errors: true, stub: false },
+    )
 }
 
 proptest! {

@@ -5,10 +5,10 @@ Libraries reach for `cur_task`, `_task_queue` and `_io_queue`, so those have the
 
 import select
 import sys
-from _asyncio import Task, TaskQueue, _pop_due, _resume
-from _asyncio import _sleep as sleep  # noqa: F401
-from _asyncio import _sleep_ms as sleep_ms  # noqa: F401
-from _asyncio import _Sleeper as SingletonGenerator  # noqa: F401
+from _asyncio import Task, TaskQueue, _pop_due, _resume  # ferrule: ignore[unresolved-import]
+from _asyncio import _sleep as sleep  # noqa: F401  # ferrule: ignore[unresolved-import]
+from _asyncio import _sleep_ms as sleep_ms  # noqa: F401  # ferrule: ignore[unresolved-import]
+from _asyncio import _Sleeper as SingletonGenerator  # noqa: F401  # ferrule: ignore[unresolved-import]
 from time import sleep_ms as _doze
 from time import ticks_add, ticks_diff  # noqa: F401
 from time import ticks_ms as ticks
