@@ -2,6 +2,9 @@
 
 from machine import bitstream
 
+if False:
+    from machine import Pin
+
 # Nanoseconds high and low for a 0, and then for a 1.
 _AT_400_KHZ = (800, 1700, 1600, 900)
 _AT_800_KHZ = (400, 850, 800, 450)
