@@ -3,12 +3,15 @@
 //! A board chosen by `--board` or in the editor beats `ferrule.toml`, which beats `[tool.ferrule]` in a
 //! `pyproject.toml` beside it. The nearest folder with either one is the root.
 
+mod parts;
+
 use std::fmt;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use ferrule_analysis::{Analysis, CheckSettings, File, Module};
 use ferrule_boards::{BOARDS, Board};
+use ferrule_machine::PartSpec;
 use ropey::Rope;
 use serde::Deserialize;
 use toml::Spanned;
@@ -20,18 +23,19 @@ const OWN_FILE: &str = "ferrule.toml";
 const SHARED_FILE: &str = "pyproject.toml";
 pub const FILE_NAMES: [&str; 2] = [OWN_FILE, SHARED_FILE];
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Project {
     /// An absolute path.
     pub root: PathBuf,
     pub board: &'static Board,
     pub checks: CheckSettings,
+    pub parts: Vec<PartSpec>,
 }
 
 impl Project {
     /// With no settings.
     pub fn new(root: PathBuf, board: &'static Board) -> Self {
-        Self { root, board, checks: CheckSettings::default() }
+        Self { root, board, checks: CheckSettings::default(), parts: Vec::new() }
     }
 
     /// A file as a part of this project.
@@ -59,10 +63,11 @@ pub fn project_in(
         root: root.to_owned(),
         board: chosen.or(config.board).unwrap_or(BOARDS[0]),
         checks: config.checks,
+        parts: config.parts,
     };
     for root in folder.ancestors() {
         for path in FILE_NAMES.map(|name| root.join(name)).into_iter().filter(|path| path.is_file()) {
-            match read(&path) {
+            match read(&path, chosen) {
                 Ok(Some(config)) => return Ok(project(root, config)),
                 Ok(None) => {}
                 Err(fault) => {
@@ -96,6 +101,7 @@ fn module_named(name: &str) -> Result<String, String> {
 struct Config {
     board: Option<&'static Board>,
     checks: CheckSettings,
+    parts: Vec<PartSpec>,
 }
 
 #[derive(Deserialize)]
@@ -106,6 +112,8 @@ struct Table {
     ignore: Vec<Spanned<String>>,
     #[serde(default)]
     installed: Vec<Spanned<String>>,
+    #[serde(default)]
+    parts: Vec<PartSpec>,
 }
 
 #[derive(Deserialize)]
@@ -119,7 +127,7 @@ struct Tools {
 }
 
 /// Gives `None` for a `pyproject.toml` that is only about other tools, even a broken one.
-fn read(path: &Path) -> Result<Option<Config>, Fault> {
+fn read(path: &Path, chosen: Option<&'static Board>) -> Result<Option<Config>, Fault> {
     let shared = path.ends_with(SHARED_FILE);
     let bytes = std::fs::read(path).map_err(|error| Fault::unplaced(format!("cannot read it: {error}")))?;
     // Without its zero bytes, UTF-16 shows the word too.
@@ -150,7 +158,11 @@ fn read(path: &Path) -> Result<Option<Config>, Fault> {
         fault(&format!("{}{}", error.message(), hint.unwrap_or_default()), error.span())
     });
     let Some(table) = table? else { return Ok(None) };
-    table.config().map(Some).map_err(|(message, span)| fault(&message, Some(span)))
+    let config = table.config().map_err(|(message, span)| fault(&message, Some(span)))?;
+    let tables: &[&str] = if shared { &["tool", "ferrule"] } else { &[] };
+    parts::check(&config.parts, config.board.or(chosen).unwrap_or(BOARDS[0]), &text, tables)
+        .map_err(|(message, span)| fault(&message, span))?;
+    Ok(Some(config))
 }
 
 impl Table {
@@ -168,6 +180,7 @@ impl Table {
         let ignored = each(&self.ignore, ferrule_analysis::ignorable_code)?;
         Ok(Config {
             board,
+            parts: self.parts.clone(),
             checks: CheckSettings { ignored, installed: each(&self.installed, module_named)? },
         })
     }

@@ -5,8 +5,8 @@
 mod build;
 mod check;
 mod configuration;
-mod install;
 mod device;
+mod install;
 mod lsp_documents;
 mod lsp_features;
 mod lsp_protocol;
@@ -15,6 +15,7 @@ mod lsp_workspace;
 mod mpy;
 mod mpy_cross;
 mod network;
+mod parts;
 mod repl;
 mod run;
 mod run_files;

@@ -14,7 +14,6 @@ tests! {
 /// Modules that need hardware, or the host's network and libraries, and so are missing in whole or in part.
 const INCOMPLETE: &[&str] = &[
     "_espnow",
-    "_onewire",
     "_rp2",
     "_webrepl",
     "bluetooth",

@@ -99,6 +99,7 @@ pub fn options(board: &'static Board, script_name: &str) -> RunOptions {
         fast: false,
         time_limit: None,
         ticks_near_wrap: false,
+        parts: Vec::new(),
         collect_always: false,
     }
 }

@@ -61,10 +61,14 @@ impl Machine {
 
     /// Twelve bits, without noise, on a board that is at 27 °C and has 4.8 V from USB.
     pub fn read_adc(&self, channel: u8) -> u16 {
+        let gpio = FIRST_ANALOG_PIN.saturating_add(channel);
+        if let Some(fraction) = self.parts.voltage(gpio).filter(|_| channel != TEMPERATURE_CHANNEL) {
+            return (fraction * f64::from(0xfff)).round() as u16;
+        }
         let millivolts = match channel {
             TEMPERATURE_CHANNEL => 706,
             SUPPLY_CHANNEL => 1600,
-            _ => u32::from(self.level(FIRST_ANALOG_PIN.saturating_add(channel))) * REFERENCE_MILLIVOLTS,
+            _ => u32::from(self.level(gpio)) * REFERENCE_MILLIVOLTS,
         };
         (millivolts * 0xfff / REFERENCE_MILLIVOLTS) as u16
     }

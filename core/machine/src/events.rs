@@ -3,7 +3,9 @@
 
 use std::time::Duration;
 
-use crate::{EDGE_FALLING, EDGE_RISING, Host, Interrupt, Machine, Pin, PinChange, Source, Uart};
+use crate::{
+    EDGE_FALLING, EDGE_RISING, Function, Host, Interrupt, Machine, Pin, PinChange, Serial, Source, Uart,
+};
 
 fn earlier(first: Option<Duration>, second: Option<Duration>) -> Option<Duration> {
     first.zip(second).map(|(first, second)| first.min(second)).or(first).or(second)
@@ -21,7 +23,17 @@ impl Machine {
         let listens = listens && !self.interrupts.masked;
         let unheard =
             earlier(self.watchdog.map(|watchdog| watchdog.due), self.pio.next_event(self.now, listens));
+        let unheard = earlier(unheard, self.next_wiring_event());
         if listens { earlier(unheard, self.next_interrupt()) } else { unheard }
+    }
+
+    /// When a part, or a UART that is wired to one, next has something to do.
+    #[inline]
+    pub(crate) fn next_wiring_event(&self) -> Option<Duration> {
+        if !self.has_parts() {
+            return None;
+        }
+        self.serials.iter().map(Serial::next_due).fold(self.parts.next_due(), earlier)
     }
 
     fn next_interrupt(&self) -> Option<Duration> {
@@ -37,8 +49,22 @@ impl Machine {
 
     /// Runs the hardware up to a time since the run began.
     pub fn advance(&mut self, host: &mut dyn Host, to: Duration) {
-        let (from, to) = (self.now, self.now.max(to));
-        self.advance_pio(host, to);
+        let to = self.now.max(to);
+        loop {
+            self.advance_chip(host, self.next_wiring_event().map_or(to, |due| due.clamp(self.now, to)));
+            if self.next_wiring_event().is_some_and(|due| due <= self.now) {
+                self.run_parts(host);
+                self.run_serials(host);
+            } else if self.now >= to {
+                return;
+            }
+        }
+    }
+
+    /// It stops early if a part gets something to do.
+    fn advance_chip(&mut self, host: &mut dyn Host, to: Duration) {
+        let from = self.now;
+        let to = self.advance_pio(host, to);
         self.advance_pwm(host, from, to);
         for (id, uart) in (0..).zip(&mut self.uarts) {
             if let events @ 1.. = uart.advance(to) {
@@ -70,12 +96,20 @@ impl Machine {
 
     /// The one way to change a pin. An edge interrupts, and the host hears of it unless the pin is only an input.
     pub fn edit_pin(&mut self, host: &mut dyn Host, gpio: u8, edit: impl FnOnce(&mut Pin)) {
+        self.change_pin(host, gpio, edit);
+        if let Some(net) = self.parts.net_of(gpio) {
+            self.settle(host, net);
+        }
+    }
+
+    /// Leaves it to the caller to tell the parts.
+    pub(crate) fn change_pin(&mut self, host: &mut dyn Host, gpio: u8, edit: impl FnOnce(&mut Pin)) {
         let Some(pin) = self.pins.get_mut(usize::from(gpio)) else { return };
         let before = *pin;
         edit(pin);
         self.pio.drive(pin);
         let high = pin.level();
-        let is_wave = |pin: &Pin| pin.function == crate::Function::Pwm;
+        let is_wave = |pin: &Pin| pin.function == Function::Pwm;
         let is_reported = high != before.level() && (before.is_output() || pin.is_output());
         if !is_reported && !is_wave(pin) && (high != before.level() || is_wave(&before)) {
             host.pin_sensed(PinChange { gpio, high, at: self.now });
@@ -83,6 +117,9 @@ impl Machine {
         if high != before.level() {
             if is_reported {
                 host.pin_changed(PinChange { gpio, high, at: self.now });
+            }
+            if pin.function == Function::Uart && pin.outside.is_some() {
+                self.serials.iter_mut().for_each(|serial| serial.sense(gpio, high, self.now));
             }
             self.pio.sense(gpio, high);
             self.interrupts.raise(Source::Pin(gpio), if high { EDGE_RISING } else { EDGE_FALLING });

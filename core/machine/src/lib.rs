@@ -16,6 +16,7 @@ pub mod pio;
 mod pwm;
 mod registers;
 mod reset;
+mod serial;
 mod timers;
 mod uart;
 mod wifi;
@@ -32,10 +33,13 @@ pub use flash::{Flash, FlashFiles, FlashFolder};
 pub use host::{Host, Input, PinChange, Stream, Vitals};
 pub use interrupts::{Interrupt, Interrupts, Source};
 pub use network::{Network, Socket, SocketOption, Transport};
-pub use parts::{PartInput, PartKind, PartSpec, PartView, Setting, Step};
+pub use parts::{
+    PartFault, PartInput, PartKind, PartSpec, PartView, Setting, Step, check_parts, crc8, part_ids,
+};
 pub use pin::{EDGE_FALLING, EDGE_RISING, Function, Pin, PinMode};
 pub use pwm::{Duty, PwmChannel, PwmSlice, pwm_output};
 pub use registers::Register;
+pub use serial::{Serial, SerialFormat, UART_BREAK, UART_RX_IDLE};
 pub use timers::Timers;
 pub use uart::{UART_TX_IDLE, Uart};
 pub use wifi::{Interface, Link, Wifi, WifiSetting};
@@ -53,6 +57,8 @@ pub struct Machine {
     pub pio: pio::Pio,
     pub uarts: [Uart; 2],
     pub wifi: Wifi,
+    pub serials: [Serial; 2],
+    parts: parts::Parts,
     pub chip: &'static Chip,
     /// The watchdog has fired, or the program asked for a reset: see [`Machine::hard_reset`].
     pub is_resetting: bool,
@@ -79,6 +85,8 @@ impl Machine {
             now: Duration::ZERO,
             uarts: Default::default(),
             wifi: Wifi::default(),
+            serials: Default::default(),
+            parts: parts::Parts::default(),
             chip: &RP2040,
             is_resetting: false,
             was_reset: false,

@@ -1,4 +1,4 @@
-//! One GPIO pin of an RP2040, with nothing wired to it.
+//! One GPIO pin of an RP2040.
 
 /// The events of a pin's interrupt.
 pub const EDGE_FALLING: u32 = 4;
@@ -57,6 +57,8 @@ pub struct Pin {
     open_drain: bool,
     /// What the peripheral that has the pin drives it to, if anything.
     signal: Option<bool>,
+    /// The level of the net, if parts are wired to the pin.
+    pub(crate) outside: Option<bool>,
     pub pull_up: bool,
     pub pull_down: bool,
 }
@@ -72,9 +74,15 @@ impl Pin {
             driving: false,
             open_drain: false,
             signal: None,
+            outside: None,
             pull_up: false,
             pull_down: true,
         }
+    }
+
+    /// What is wired to it stays.
+    pub(crate) fn reset(&mut self) {
+        *self = Self { outside: self.outside, ..Self::new(self.gpio) };
     }
 
     pub fn gpio(self) -> u8 {
@@ -123,11 +131,16 @@ impl Pin {
 
     /// A floating pin reads low.
     pub fn level(self) -> bool {
-        if self.driving && self.function == Function::Sio {
-            self.latch
-        } else {
-            self.signal.unwrap_or(self.pull_up && !self.pull_down)
-        }
+        self.output().or(self.outside).unwrap_or(self.is_pulled_up())
+    }
+
+    /// The level that the chip drives it to.
+    pub(crate) fn output(self) -> Option<bool> {
+        if self.driving && self.function == Function::Sio { Some(self.latch) } else { self.signal }
+    }
+
+    pub(crate) fn is_pulled_up(self) -> bool {
+        self.pull_up && !self.pull_down
     }
 
     /// A peripheral drives the pin, or with `None` lets go. It has no effect unless the pin is given to it.

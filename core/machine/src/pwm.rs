@@ -185,7 +185,18 @@ impl Machine {
     fn pwm_of(&self, gpio: u8) -> Option<(PwmSlice, usize)> {
         let (slice, channel) = pwm_output(gpio);
         let is_given = self.pins[usize::from(gpio)].mode() == PinMode::Alternate(Function::Pwm);
-        is_given.then(|| (self.pwm[slice], channel))
+        Some((*self.pwm.get(slice).filter(|_| is_given)?, channel))
+    }
+
+    /// The part of each period in which running PWM has a pin high, and how long that is.
+    pub(crate) fn pwm_wave(&self, gpio: u8) -> Option<(f64, Duration)> {
+        let (slice, channel) = self.pwm_of(gpio).filter(|(slice, _)| slice.is_running)?;
+        let (below, (counts, nanos)) = (slice.channels[channel].compare.min(slice.period), slice.rate());
+        let high = if slice.channels[channel].inverts { slice.period - below } else { below };
+        Some((
+            high as f64 / slice.period as f64,
+            Duration::from_nanos((u128::from(high) * nanos / counts) as u64),
+        ))
     }
 
     /// No pins, until PWM is first used.
@@ -196,8 +207,9 @@ impl Machine {
     /// Only the edges that interrupt are events.
     pub(crate) fn next_pwm_edge(&self) -> Option<Duration> {
         let edges = self.pwm_candidates().filter_map(|gpio| {
-            let (slice, channel) =
-                self.pwm_of(gpio).filter(|_| self.interrupts.enabled(Source::Pin(gpio)) != 0)?;
+            let (slice, channel) = self.pwm_of(gpio)?;
+            let mut reached = self.parts.joined_to(gpio).iter().copied().chain([gpio]);
+            reached.find(|&gpio| self.interrupts.enabled(Source::Pin(gpio)) != 0)?;
             slice.edge_after(channel, self.now)
         });
         edges.min()

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::{Host, Interrupts, Machine, Pin, Timers};
+use crate::{Host, Interrupts, Machine, Timers};
 
 /// About what the firmware takes to start.
 const BOOT_TIME: Duration = Duration::from_millis(100);
@@ -26,17 +26,17 @@ impl Machine {
     pub fn soft_reset(&mut self) {
         (self.interrupts, self.timers, self.uarts) =
             (Interrupts::default(), Timers::default(), Default::default());
-        self.pio = Default::default();
+        (self.pio, self.serials) = Default::default();
         self.pins.iter().for_each(|pin| self.pio.sense(pin.gpio(), pin.level()));
         self.pwm.clear();
         self.flash.remount();
     }
 
-    /// Only the flash, and the run's own time, outlast this.
+    /// Only the flash, the parts and the run's own time outlast this.
     pub fn hard_reset(mut self, host: &mut dyn Host) -> Self {
         let gpio_count = self.pins.len() as u8;
         for gpio in 0..gpio_count {
-            self.edit_pin(host, gpio, |pin| *pin = Pin::new(gpio));
+            self.edit_pin(host, gpio, |pin| pin.reset());
         }
         self.flash.remount();
         self.clock.sleep(host, BOOT_TIME);
@@ -46,5 +46,6 @@ impl Machine {
             was_reset: true,
             ..Self::new(self.clock, self.flash, gpio_count).with_chip(self.chip)
         }
+        .wired_to(host, self.parts)
     }
 }

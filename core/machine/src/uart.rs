@@ -1,5 +1,5 @@
 //! The sending side of a UART: the firmware's buffer, which an interrupt empties into the hardware's FIFO.
-//! Nothing is attached, so only the count of characters matters.
+//! Only the count of characters matters here: `serial` has their bits.
 
 use std::time::Duration;
 
@@ -13,7 +13,7 @@ const LOW_WATER: u32 = 5;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Uart {
-    character_time: Duration,
+    pub(crate) character_time: Duration,
     buffer_size: u32,
     buffered: u32,
     /// When the hardware will have sent all that it has.

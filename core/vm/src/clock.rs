@@ -48,6 +48,9 @@ impl Vm {
             return Err(Raised::HALT);
         }
         self.offer_vitals(Duration::ZERO);
+        if self.machine.has_parts() {
+            self.poll_parts();
+        }
         let pressed = self.host.take_interrupt();
         if self.route_interrupt(pressed)? { self.interrupt() } else { Ok(()) }
     }

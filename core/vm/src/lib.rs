@@ -27,7 +27,7 @@ use std::time::Duration;
 
 use ferrule_boards::Board;
 use ferrule_compiler::{CompileError, Mode, mpy};
-use ferrule_machine::{Host, Stream};
+use ferrule_machine::{Host, PartSpec, PartView, Stream};
 
 use crate::interpreter::Wait;
 use crate::protocol::Style;
@@ -62,6 +62,8 @@ pub struct RunOptions {
     pub ticks_near_wrap: bool,
     /// Collects garbage before every allocation, to find values that the VM forgot to keep alive.
     pub collect_always: bool,
+    /// What is wired to the pins.
+    pub parts: Vec<PartSpec>,
 }
 
 impl RunOptions {
@@ -100,18 +102,24 @@ pub struct TracebackEntry {
 
 /// Runs a script on a freshly started board, and again after each reset. One whose name ends in `.mpy` is compiled already.
 pub fn run(options: &RunOptions, source: &[u8], host: Box<dyn Host>) -> Outcome {
-    let mut vm = Vm::new(options, host);
+    run_and_view(options, source, host).0
+}
+
+/// As [`run`], and gives how the parts look at the end.
+pub fn run_and_view(options: &RunOptions, source: &[u8], host: Box<dyn Host>) -> (Outcome, Vec<PartView>) {
+    let mut vm = Vm::new(options, host).with_parts(options);
     loop {
         let outcome = run_script(&mut vm, options, source);
         vm.close_files(|_, _| true);
+        vm.show_parts();
         vm.show_vitals(Duration::ZERO);
         if !vm.machine.is_resetting || vm.machine.clock.is_over(vm.host.as_mut()) {
-            return outcome;
+            return (outcome, vm.machine.part_views());
         }
         if !options.lives_on() {
             vm.host
                 .write(Stream::Stderr, b"The board has reset. With --for, the script would start again.\n");
-            return outcome;
+            return (outcome, vm.machine.part_views());
         }
         vm = vm.hard_reset(options);
     }

@@ -111,6 +111,7 @@ impl Runs {
             script_name: script_name.clone(),
             source: text(&script),
             network,
+            parts: project.parts.clone(),
             buffers: views.iter().filter_map(|view| Some((view.path.clone()?, text(view)))).collect(),
         };
         let started = Started {

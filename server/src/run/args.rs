@@ -45,6 +45,10 @@ pub struct Args {
     #[arg(long, value_name = "OUT.vcd")]
     pub trace: Option<PathBuf>,
 
+    /// At the end, save how the parts look in this folder: parts.json, and a PNG of each display
+    #[arg(long, value_name = "DIR", conflicts_with = "device")]
+    pub snapshot: Option<PathBuf>,
+
     /// Collect garbage at every allocation, to test the VM.
     #[arg(long, hide = true)]
     pub collect_always: bool,

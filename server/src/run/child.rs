@@ -25,7 +25,7 @@ pub fn serve() -> anyhow::Result<ExitCode> {
     let job: Job =
         protocol::receive(&mut io::stdin().lock()).context("the language server sent no program")?;
     let inbox = Inbox::default();
-    follow_server(inbox.clone());
+    follow_server(inbox.clone(), !job.parts.is_empty());
 
     let board = config::board_named(&job.board).map_err(anyhow::Error::msg)?;
     let mut files = Files::new(&Project::new(job.root, board), job.folder.clone());
@@ -41,6 +41,7 @@ pub fn serve() -> anyhow::Result<ExitCode> {
         time_limit: None,
         ticks_near_wrap: false,
         collect_always: false,
+        parts: job.parts,
     };
     let run = |host| ferrule_vm::run(&options, job.source.as_bytes(), host);
     let panel = Feed::start(board, |frame| report(&Report::Board(frame)));
@@ -60,14 +61,16 @@ pub fn serve() -> anyhow::Result<ExitCode> {
 }
 
 /// However the server ends, its side of the pipe closes, and this process ends too.
-fn follow_server(inbox: Inbox) {
+fn follow_server(inbox: Inbox, has_parts: bool) {
     std::thread::spawn(move || {
         while let Some(input) = protocol::receive(&mut io::stdin().lock()) {
             match input {
                 RunInput::Text { text } => inbox.deliver(Input::Bytes(text.into_bytes())),
                 RunInput::End => inbox.deliver(Input::End),
                 RunInput::Interrupt => inbox.deliver(Input::Interrupted),
-                RunInput::Part { input } => inbox.deliver_to_part(input),
+                RunInput::Part { input } if has_parts => inbox.deliver_to_part(input),
+                // The VM would never take it, so it would cut every sleep short.
+                RunInput::Part { .. } => {}
             }
         }
         std::process::exit(0);

@@ -12,6 +12,7 @@ mod lookalike;
 pub mod panel;
 pub mod pins;
 pub mod protocol;
+mod snapshot;
 pub mod terminal;
 mod trace;
 mod utf8;
@@ -51,13 +52,21 @@ pub fn run(args: Args, board: Option<&'static Board>) -> anyhow::Result<ExitCode
         time_limit: args.time_limit,
         ticks_near_wrap: args.ticks_near_wrap,
         collect_always: args.collect_always,
+        parts: project.parts.clone(),
     };
     let trace = args.trace.map(|path| Trace::create(&path, project.board)).transpose()?;
     let inbox = Inbox::default();
     let terminal = Terminal::attach(inbox.clone())?.with_trace(trace);
+    let mut views = Vec::new();
     let outcome = on_vm_thread(options.board, files, terminal, inbox, |host| {
-        ferrule_vm::run(&options, &source, host)
+        let outcome;
+        (outcome, views) = ferrule_vm::run_and_view(&options, &source, host);
+        outcome
     })?;
+    if let Some(folder) = &args.snapshot {
+        snapshot::save(folder, &views)
+            .with_context(|| format!("cannot save the snapshot in {}", folder.display()))?;
+    }
     let name = &options.script_name;
     let explanation = match &outcome {
         Outcome::NotCompiled(error) => {

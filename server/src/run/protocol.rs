@@ -23,6 +23,7 @@ pub struct Job {
     pub script_name: String,
     pub source: String,
     pub network: bool,
+    pub parts: Vec<ferrule_machine::PartSpec>,
     /// The editor's other open files, so that imports see unsaved changes too.
     pub buffers: FxHashMap<PathBuf, String>,
 }

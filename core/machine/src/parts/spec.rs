@@ -1,6 +1,7 @@
 //! What `[[parts]]` in `ferrule.toml` declares.
 
-use serde::{Deserialize, Serialize};
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::Setting;
 
@@ -38,17 +39,26 @@ pub enum PartKind {
 pub struct PartSpec {
     pub kind: PartKind,
     pub id: Option<String>,
+    #[serde(default, deserialize_with = "gpio")]
     pub pin: Option<u8>,
+    #[serde(default, deserialize_with = "gpio")]
     pub to: Option<u8>,
+    #[serde(default, deserialize_with = "gpio")]
     pub scl: Option<u8>,
+    #[serde(default, deserialize_with = "gpio")]
     pub sda: Option<u8>,
+    #[serde(default, deserialize_with = "byte")]
     pub address: Option<u8>,
     pub color: Option<String>,
     pub active_low: Option<bool>,
     pub count: Option<u16>,
+    #[serde(default, deserialize_with = "byte")]
     pub width: Option<u8>,
+    #[serde(default, deserialize_with = "byte")]
     pub height: Option<u8>,
+    #[serde(default, deserialize_with = "byte")]
     pub columns: Option<u8>,
+    #[serde(default, deserialize_with = "byte")]
     pub rows: Option<u8>,
     pub pressed: Option<bool>,
     pub value: Option<f64>,
@@ -57,6 +67,14 @@ pub struct PartSpec {
     /// Each row is a register's number, and the bytes from there on.
     pub registers: Option<Vec<Vec<u8>>>,
     pub script: Option<Vec<Step>>,
+}
+
+fn gpio<'de, D: Deserializer<'de>>(source: D) -> Result<Option<u8>, D::Error> {
+    Option::deserialize(source).map_err(|_| D::Error::custom("expected a GPIO's number, such as 15 for GP15"))
+}
+
+fn byte<'de, D: Deserializer<'de>>(source: D) -> Result<Option<u8>, D::Error> {
+    Option::deserialize(source).map_err(|_| D::Error::custom("expected a whole number from 0 to 255"))
 }
 
 /// What happens to a part at a time since the run began.
@@ -91,6 +109,11 @@ impl PartSpec {
         let first =
             Step { at_ms: 0.0, pressed, value, temperature, humidity, registers: self.registers.clone() };
         std::iter::once(first).chain(self.script.iter().flatten().cloned())
+    }
+
+    /// Displays have a usual one.
+    pub(super) fn i2c_address(&self) -> u8 {
+        self.address.unwrap_or(if self.kind == PartKind::Hd44780 { 0x27 } else { 0x3c })
     }
 
     /// In the order `pin`, `to`, `scl`, `sda`.

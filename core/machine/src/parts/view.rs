@@ -22,11 +22,11 @@ pub struct PartView {
     pub pixels: Vec<String>,
     /// A character display's rows.
     pub text: Vec<String>,
-    /// A sensor's `temperature` and `humidity`.
+    /// A sensor's `temperature` and `humidity`, or the registers of an I2C device that are not zero.
     pub values: BTreeMap<String, f64>,
 }
 
-/// In JSON, `{"id": "button1", "pressed": true}`. One that no part takes is dropped.
+/// In JSON, `{"id": "button", "pressed": true}`. One that no part takes is dropped.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PartInput {
     pub id: String,

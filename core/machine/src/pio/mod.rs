@@ -190,9 +190,10 @@ impl Machine {
         }
     }
 
-    pub(crate) fn advance_pio(&mut self, host: &mut dyn Host, to: Duration) {
+    /// Gives the time that it came to, which is earlier if it gave a part something to do.
+    pub(crate) fn advance_pio(&mut self, host: &mut dyn Host, to: Duration) -> Duration {
         if self.pio.blocks.is_empty() {
-            return;
+            return to;
         }
         self.tune_pio();
         let (end, due, foresight) = (self.pio.cycles_at(to), self.pio.due, self.pio.foresight);
@@ -205,19 +206,25 @@ impl Machine {
                 if due.is_some_and(|due| due <= to) {
                     self.plan_pio();
                 }
-                return;
+                return to;
             }
             let changed = run_cycle(&mut self.pio.blocks, cycle);
             if changed != 0 {
                 self.now = self.now.max(self.pio.end_of(cycle));
+                let planned = self.next_wiring_event();
                 self.refresh_pins(host, changed);
+                if self.next_wiring_event() != planned {
+                    self.pio.discard_plan();
+                    return self.now;
+                }
             }
         }
         self.pio.discard_plan();
+        to
     }
 
     fn plan_pio(&mut self) {
-        let watches_pins = self.interrupts.any_pin_enabled();
+        let watches_pins = self.interrupts.any_pin_enabled() || self.parts.any_answers();
         self.pio.due = self.pio.foresee(watches_pins).map(|cycle| self.pio.end_of(cycle));
         self.pio.foresight = (self.pio.foresight * 2).min(MAX_FORESIGHT);
     }

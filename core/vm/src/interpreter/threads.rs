@@ -370,6 +370,7 @@ impl Vm {
                     .min();
                 let nap = soonest.map_or(NAP, |time| time.saturating_sub(self.uptime()));
                 self.offer_vitals(nap);
+                self.show_parts();
                 self.machine.clock.sleep(self.host.as_mut(), nap);
             }
         }
@@ -401,7 +402,10 @@ impl Vm {
     }
 
     pub(crate) fn sleep(&mut self, duration: Duration) -> Res<()> {
-        if !self.threads.need_checkpoint() && self.next_hardware_event().is_none() {
+        if !self.threads.need_checkpoint()
+            && self.next_hardware_event().is_none()
+            && !self.machine.has_parts()
+        {
             self.offer_vitals(duration);
             self.machine.clock.sleep(self.host.as_mut(), duration);
             return self.poll();

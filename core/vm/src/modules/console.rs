@@ -248,6 +248,10 @@ impl Vm {
     /// Waits for a byte. `None` is the end of the input.
     pub(crate) fn typed_byte(&mut self) -> Res<Option<u8>> {
         while self.modules.console.typed.is_empty() && !std::mem::take(&mut self.modules.console.has_ended) {
+            self.show_parts();
+            if self.host.wants_vitals(std::time::Duration::MAX) {
+                self.show_vitals(std::time::Duration::ZERO);
+            }
             match self.host.read_input() {
                 Input::Bytes(bytes) => self.modules.console.typed.extend(bytes),
                 Input::End => break,

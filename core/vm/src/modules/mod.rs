@@ -49,6 +49,7 @@ use crate::vm::Vm;
 fn members_of(module: &str) -> Option<Members> {
     Some(match module {
         "_asyncio" => asyncio::MEMBERS,
+        "_onewire" => machine::one_wire::MEMBERS,
         "_rp2" => rp2::MEMBERS,
         "_thread" => thread::MEMBERS,
         "array" => array::MEMBERS,

@@ -40,7 +40,7 @@ pub fn serve(options: &RunOptions, host: Box<dyn Host>) -> Outcome {
 }
 
 fn power_on(options: &RunOptions, host: Box<dyn Host>, firmware: Firmware) -> Outcome {
-    let mut vm = Vm::new(options, host);
+    let mut vm = Vm::new(options, host).with_parts(options);
     let mut prompt = Prompt::Friendly;
     loop {
         let exit = vm.boot(options).and_then(|()| vm.serve_until_exit(firmware, &mut prompt));

@@ -20,9 +20,7 @@ pub(super) fn send(vm: &mut Vm, args: &[Value]) -> Res {
     let timing = vm.ints_or(timing, [0; 4])?.map(|nanos| Duration::from_nanos((nanos as u32).into()));
     vm.edit_pin(gpio, |pin| pin.set_mode(PinMode::Output, None))?;
 
-    // Interrupts wait, so that none stretches a bit.
-    let was_masked = std::mem::replace(&mut vm.machine.interrupts.masked, true);
-    let sent = (bytes.address..bytes.end()).try_for_each(|address| {
+    let send_byte = |vm: &mut Vm, address| {
         let byte = vm.mem.byte(address);
         for times in (0..8).rev().map(|bit| &timing[usize::from(byte >> bit & 1) * 2..]) {
             for (high, &time) in [true, false].into_iter().zip(times) {
@@ -31,8 +29,7 @@ pub(super) fn send(vm: &mut Vm, args: &[Value]) -> Res {
             }
         }
         vm.poll()
-    });
-    vm.with_hardware(|machine, _| machine.interrupts.masked = was_masked)?;
-    vm.shorten_slice();
-    sent.map(|()| Value::NONE)
+    };
+    vm.without_interrupts(|vm| (bytes.address..bytes.end()).try_for_each(|address| send_byte(vm, address)))
+        .map(|()| Value::NONE)
 }

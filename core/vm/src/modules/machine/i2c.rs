@@ -1,5 +1,4 @@
 //! `machine.I2C` and `SoftI2C`. The methods are made of four steps: a start, a stop, and bytes out and in.
-//! No device is attached, so each step sees only the levels at which the two lines rest.
 
 use std::io::Write;
 use std::time::Duration;
@@ -27,6 +26,7 @@ const DEFAULT_PINS: [[u32; 2]; 2] = [[5, 4], [7, 6]];
 const DEFAULTS: [i32; 2] = [400_000, 50_000];
 /// A soft bus waits whole microseconds, twice for each bit.
 const SOFT_MAX_HERTZ: u32 = 500_000;
+const MAX_VECTOR_BYTES: usize = 16 << 20;
 
 pub(crate) const I2C: TypeDef = TypeDef {
     construct: Some(construct),
@@ -62,15 +62,15 @@ const MEMBERS: &[Member] = &[
     // The firmware's does nothing either.
     Member::function(q!(deinit), 1..=1, |_, _| Ok(Value::NONE)),
     Member::function(q!(scan), 1..=1, scan),
-    Member::function(q!(start), 1..=1, |vm, args| Bus::soft(vm, args[0])?.clock(vm, 1).map(|()| Value::NONE)),
-    Member::function(q!(stop), 1..=1, |vm, args| Bus::soft(vm, args[0])?.clock(vm, 1).map(|()| Value::NONE)),
+    Member::function(q!(start), 1..=1, |vm, args| Bus::soft(vm, args[0])?.start(vm).map(|()| Value::NONE)),
+    Member::function(q!(stop), 1..=1, |vm, args| Bus::soft(vm, args[0])?.stop(vm).map(|()| Value::NONE)),
     Member::function(q!(readinto), 2..=3, |vm, args| {
         let (bus, target) = (Bus::soft(vm, args[0])?, vm.to_writable(args[1])?);
         bus.read(vm, target).map(|()| Value::NONE)
     }),
     Member::function(q!(write), 2..=2, |vm, args| {
-        let (bus, bytes) = (Bus::soft(vm, args[0])?, vm.to_buffer(args[1])?.span);
-        bus.write(vm, bytes.len).map(|count| Value::small(count as i32))
+        let (bus, bytes) = (Bus::soft(vm, args[0])?, to_bytes(vm, args[1])?);
+        bus.write(vm, &bytes).map(|count| Value::small(count as i32))
     }),
     Member::function(q!(readfrom), 3..=4, |vm, args| {
         let (bus, stops) = addressed(vm, args)?;
@@ -83,15 +83,18 @@ const MEMBERS: &[Member] = &[
         bus.read_from(vm, target, stops).map(|()| Value::NONE)
     }),
     Member::function(q!(writeto), 3..=4, |vm, args| {
-        let ((bus, stops), bytes) = (addressed(vm, args)?, vm.to_buffer(args[2])?.span);
-        bus.write_to(vm, bytes.len, stops)
+        let ((bus, stops), bytes) = (addressed(vm, args)?, to_bytes(vm, args[2])?);
+        bus.write_to(vm, &bytes, stops)
     }),
     Member::function(q!(writevto), 3..=4, |vm, args| {
-        let ((bus, stops), mut len) = (addressed(vm, args)?, 0_u32);
+        let ((bus, stops), mut bytes) = (addressed(vm, args)?, Vec::new());
         for part in vm.to_items(args[2])?.values(vm).to_vec() {
-            len = len.saturating_add(vm.to_buffer(part)?.span.len);
+            bytes.extend(to_bytes(vm, part)?);
+            if bytes.len() > MAX_VECTOR_BYTES {
+                return Err(vm.not_simulated("an I2C transfer of more than 16 MB"));
+            }
         }
-        bus.write_to(vm, len, stops)
+        bus.write_to(vm, &bytes, stops)
     }),
     Member::keywords(q!(readfrom_mem), 1..=MANY, |vm, args| {
         let target = read_memory(vm, args, Vm::alloc_reply)?;
@@ -101,8 +104,9 @@ const MEMBERS: &[Member] = &[
         read_memory(vm, args, Vm::to_writable).map(|_| Value::NONE)
     }),
     Member::keywords(q!(writeto_mem), 1..=MANY, |vm, args| {
-        let (bus, address_len, bytes) = memory_access(vm, args, |vm, bytes| Ok(vm.to_buffer(bytes)?.span))?;
-        bus.write_to(vm, address_len + bytes.len, true).map(|_| Value::NONE)
+        let (bus, place, bytes) = memory_access(vm, args, |vm, bytes| Ok(vm.to_buffer(bytes)?.span))?;
+        let bytes = [&place, vm.mem.bytes(bytes)].concat();
+        bus.write_to(vm, &bytes, true).map(|_| Value::NONE)
     }),
 ];
 
@@ -113,13 +117,30 @@ struct Bus {
     sda: u8,
     hertz: u32,
     timeout: u32,
+    /// The device that a whole transfer is for.
+    address: u8,
 }
 
 impl Bus {
     fn of(vm: &Vm, this: Value) -> Self {
         let this = vm.native_part(this);
         let [scl, sda, hertz, timeout] = [SCL, SDA, HERTZ, TIMEOUT].map(|field| vm.mem.word(this, field));
-        Self { is_soft: vm.is_object(this, types::SOFT_I2C), scl: scl as u8, sda: sda as u8, hertz, timeout }
+        Self {
+            is_soft: vm.is_object(this, types::SOFT_I2C),
+            scl: scl as u8,
+            sda: sda as u8,
+            hertz,
+            timeout,
+            address: 0,
+        }
+    }
+
+    fn towards(self, address: i32) -> Self {
+        Self { address: address as u8, ..self }
+    }
+
+    fn lines(self) -> [u8; 2] {
+        [self.scl, self.sda]
     }
 
     /// Only a soft bus lets a program take the steps one by one.
@@ -142,43 +163,65 @@ impl Bus {
         vm.busy_wait(Duration::from_secs(bits.into()) / self.hertz.max(1))
     }
 
+    fn start(self, vm: &mut Vm) -> Res<()> {
+        self.clock(vm, 1).map(|()| vm.machine.i2c_start(self.lines()))
+    }
+
+    fn stop(self, vm: &mut Vm) -> Res<()> {
+        self.clock(vm, 1).map(|()| vm.machine.i2c_stop(self.lines()))
+    }
+
     /// Gives how many bytes were acknowledged.
-    fn write(self, vm: &mut Vm, len: u32) -> Res<u32> {
-        let acknowledged = if vm.read_pin(self.sda)? { 0 } else { len };
-        self.clock(vm, len.min(acknowledged.saturating_add(1)).saturating_mul(9))?;
+    fn write(self, vm: &mut Vm, bytes: &[u8]) -> Res<usize> {
+        let acknowledged = vm.with_hardware(|machine, _| {
+            bytes.iter().take_while(|&&byte| machine.i2c_write(self.lines(), byte)).count()
+        })?;
+        self.clock(vm, (bytes.len().min(acknowledged + 1) as u32).saturating_mul(9))?;
         Ok(acknowledged)
     }
 
     fn read(self, vm: &mut Vm, target: Span) -> Res<()> {
         self.clock(vm, target.len.saturating_mul(9))?;
-        vm.fill_from_pin(target, self.sda)
+        vm.advance_hardware();
+        vm.mem.bytes_mut(target).fill_with(|| vm.machine.i2c_read(self.lines()));
+        Ok(())
     }
 
-    /// A start and an address, and a stop unless it is acknowledged.
-    fn answers(self, vm: &mut Vm) -> Res<bool> {
-        self.clock(vm, 1)?;
-        Ok(self.write(vm, 1)? == 1 || self.clock(vm, 1).map(|()| false)?)
+    /// A start and the address, and a stop unless it is acknowledged.
+    fn answers(self, vm: &mut Vm, reads: bool) -> Res<bool> {
+        self.start(vm)?;
+        Ok(self.write(vm, &[self.address << 1 | u8::from(reads)])? == 1 || self.stop(vm).map(|()| false)?)
     }
 
     /// The hardware cannot send an address alone, so the firmware does that in software.
-    fn begin(self, vm: &mut Vm, is_alone: bool) -> Res<()> {
-        if !self.answers(vm)? {
+    fn begin(self, vm: &mut Vm, reads: bool, is_alone: bool) -> Res<()> {
+        if !self.answers(vm, reads)? {
             return Err(vm.errno_error(if self.is_soft || is_alone { ENODEV } else { EIO }));
         }
         Ok(())
     }
 
-    fn write_to(self, vm: &mut Vm, len: u32, stops: bool) -> Res {
-        self.begin(vm, len == 0)?;
-        let count = self.write(vm, len)?;
-        self.clock(vm, stops.into()).map(|()| Value::small(count as i32))
+    fn end(self, vm: &mut Vm, stops: bool) -> Res<()> {
+        if stops { self.stop(vm) } else { Ok(()) }
+    }
+
+    fn write_to(self, vm: &mut Vm, bytes: &[u8], stops: bool) -> Res {
+        self.begin(vm, false, bytes.is_empty())?;
+        let count = self.write(vm, bytes)?;
+        self.end(vm, stops).map(|()| Value::small(count as i32))
     }
 
     fn read_from(self, vm: &mut Vm, target: Span, stops: bool) -> Res<()> {
-        self.begin(vm, false)?;
+        self.begin(vm, true, false)?;
         self.read(vm, target)?;
-        self.clock(vm, stops.into())
+        self.end(vm, stops)
     }
+}
+
+/// A copy, as handlers may run while it is sent.
+fn to_bytes(vm: &mut Vm, buffer: Value) -> Res<Vec<u8>> {
+    let span = vm.to_buffer(buffer)?.span;
+    Ok(vm.mem.bytes(span).to_vec())
 }
 
 fn construct(vm: &mut Vm, _: Value, args: Args<'_>) -> Res {
@@ -220,7 +263,8 @@ fn init_soft(vm: &mut Vm, this: Value, args: Args<'_>) -> Res {
 fn scan(vm: &mut Vm, args: &[Value]) -> Res {
     let (bus, found) = (Bus::of(vm, args[0]), vm.new_list(&[])?);
     for address in 0x08..0x78 {
-        if bus.rises(vm)? && bus.answers(vm)? {
+        if bus.rises(vm)? && bus.towards(address).answers(vm, false)? {
+            bus.stop(vm)?;
             vm.list_push(found, Value::small(address))?;
         }
     }
@@ -229,26 +273,27 @@ fn scan(vm: &mut Vm, args: &[Value]) -> Res {
 
 /// The bus of `(self, addr, data, stop=True)`, and whether to stop.
 fn addressed(vm: &mut Vm, args: &[Value]) -> Res<(Bus, bool)> {
-    vm.to_int(args[1])?;
-    Ok((Bus::of(vm, args[0]), vm.truth_or(args.get(3).copied().unwrap_or_default(), true)?))
+    let address = vm.to_int(args[1])?;
+    Ok((Bus::of(vm, args[0]).towards(address), vm.truth_or(args.get(3).copied().unwrap_or_default(), true)?))
 }
 
 type ToSpan = fn(&mut Vm, Value) -> Res<Span>;
 
-/// The bus, the bytes in the address within the device, and the data.
-fn memory_access(vm: &mut Vm, args: Args<'_>, to_span: ToSpan) -> Res<(Bus, u32, Span)> {
+/// The bus, the address within the device, and the data.
+fn memory_access(vm: &mut Vm, args: Args<'_>, to_span: ToSpan) -> Res<(Bus, Vec<u8>, Span)> {
     let [device, address, data, bits] =
         args.skip(1).parse(vm, [q!(addr), q!(memaddr), q!(arg), q!(addrsize)], 3, 3)?;
-    let [_, _, bits] = vm.ints_or([device, address, bits], [0, 0, 8])?;
+    let [device, address, bits] = vm.ints_or([device, address, bits], [0, 0, 8])?;
     let (data, bits) = (to_span(vm, data)?, bits as u8);
     if !bits.is_multiple_of(8) || bits > 32 {
         return Err(vm.value_error("invalid addrsize"));
     }
-    Ok((Bus::of(vm, args.positional[0]), (bits / 8).into(), data))
+    let place = address.to_be_bytes()[usize::from(4 - bits / 8)..].to_vec();
+    Ok((Bus::of(vm, args.positional[0]).towards(device), place, data))
 }
 
 fn read_memory(vm: &mut Vm, args: Args<'_>, to_span: ToSpan) -> Res<Span> {
-    let (bus, address_len, target) = memory_access(vm, args, to_span)?;
-    bus.write_to(vm, address_len, false)?;
+    let (bus, place, target) = memory_access(vm, args, to_span)?;
+    bus.write_to(vm, &place, false)?;
     bus.read_from(vm, target, true).map(|()| target)
 }

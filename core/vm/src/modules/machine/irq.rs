@@ -148,6 +148,18 @@ impl Vm {
         }
     }
 
+    /// For work whose timing no handler may stretch.
+    pub(super) fn without_interrupts<T>(&mut self, work: impl FnOnce(&mut Self) -> Res<T>) -> Res<T> {
+        let was_masked = std::mem::replace(&mut self.machine.interrupts.masked, true);
+        let result = work(self);
+        if let Err(raised) = result {
+            self.keep(raised.0);
+        }
+        self.with_hardware(|machine, _| machine.interrupts.masked = was_masked)?;
+        self.shorten_slice();
+        result
+    }
+
     /// A soft handler is lost if the scheduler's queue is full. A hard one that raises is not called again.
     fn call_handler(&mut self, source: Source, object: Value) -> Res<()> {
         let [parent, handler, is_hard] = [PARENT, HANDLER, IS_HARD].map(|at| self.mem.field(object, at));

@@ -5,6 +5,8 @@ mod bitstream;
 pub(crate) mod i2c;
 pub(crate) mod irq;
 pub(crate) mod memory;
+pub(crate) mod one_wire;
+mod parts;
 mod peripheral;
 pub(crate) mod pin;
 pub(crate) mod power;
@@ -53,6 +55,7 @@ pub(super) const MEMBERS: Members = &[&[
     Member::constant(q!(PWRON_RESET), power::POWER_ON_RESET).only_on(is_rp2),
     Member::constant(q!(WDT_RESET), power::WATCHDOG_RESET).only_on(is_rp2),
     Member::function(q!(bitstream), 4..=4, bitstream::send).only_on(is_rp2),
+    Member::function(q!(dht_readinto), 2..=2, one_wire::read_dht).only_on(is_rp2),
     Member::function(q!(lightsleep), 0..=1, power::light_sleep).only_on(is_rp2),
     Member::function(q!(deepsleep), 0..=1, power::deep_sleep).only_on(is_rp2),
     Member::function(q!(reset), 0..=0, power::reset).only_on(is_rp2),

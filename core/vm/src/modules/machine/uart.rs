@@ -1,9 +1,9 @@
-//! `machine.UART`. Nothing is attached: what is sent takes its time, and nothing arrives.
+//! `machine.UART`.
 
 use std::io::Write;
 use std::time::Duration;
 
-use ferrule_machine::{Function, Source, UART_TX_IDLE, Uart};
+use ferrule_machine::{Function, Serial, SerialFormat, Source, UART_BREAK, UART_RX_IDLE, UART_TX_IDLE, Uart};
 
 use super::irq::TRIGGER;
 use super::peripheral::FIRST_FIELD;
@@ -11,7 +11,7 @@ use crate::heap::Span;
 use crate::modules::errno::EINVAL;
 use crate::native::{Args, MANY, Member};
 use crate::protocol::Style;
-use crate::protocol::stream::{self, Control, StreamDef, WRITABLE};
+use crate::protocol::stream::{self, Control, READABLE, StreamDef, WRITABLE};
 use crate::types::{self, TypeDef};
 use crate::value::{Res, Value};
 use crate::vm::Vm;
@@ -40,8 +40,9 @@ const INVERT_TX: u32 = 1;
 const INVERT_RX: u32 = 2;
 const FLOW_CTS: u32 = 1;
 const FLOW_RTS: u32 = 2;
-const RX_IDLE: u32 = 0x40;
-const BREAK: u32 = 0x200;
+const BREAK_BITS: u32 = 13;
+/// How soon a read notices what another thread began to send.
+const READ_NAP: Duration = Duration::from_millis(1);
 const DEFAULT_BUFFER_BYTES: u32 = 256;
 
 pub(crate) const UART: TypeDef = TypeDef {
@@ -57,13 +58,17 @@ pub(crate) const UART: TypeDef = TypeDef {
                 init(vm, vm.native_part(args.positional[0]), args.skip(1))
             }),
             Member::function(q!(deinit), 1..=1, |vm, args| deinit(vm, vm.native_part(args[0]))),
-            Member::function(q!(any), 1..=1, |_, _| Ok(Value::small(0))),
+            Member::function(q!(any), 1..=1, |vm, args| {
+                with_serial(vm, args[0], |serial| Value::small(serial.received.len() as i32))
+            }),
             Member::function(q!(txdone), 1..=1, |vm, args| {
                 with_uart(vm, args[0], |uart, now| (uart.done_at() <= now).into())
             }),
             Member::function(q!(sendbreak), 1..=1, |vm, args| {
                 let baudrate = vm.mem.word(vm.native_part(args[0]), BAUDRATE);
-                vm.sleep(Duration::from_secs(13).checked_div(baudrate).unwrap_or_default())
+                let id = index(vm, args[0]);
+                vm.with_hardware(|machine, _| machine.send_break(id, BREAK_BITS))?;
+                vm.sleep(Duration::from_secs(BREAK_BITS.into()).checked_div(baudrate).unwrap_or_default())
                     .map(|()| Value::NONE)
             }),
             Member::keywords(q!(irq), 1..=MANY, irq),
@@ -71,20 +76,29 @@ pub(crate) const UART: TypeDef = TypeDef {
             Member::constant(q!(INV_RX), Value::small(INVERT_RX as i32)),
             Member::constant(q!(CTS), Value::small(FLOW_CTS as i32)),
             Member::constant(q!(RTS), Value::small(FLOW_RTS as i32)),
-            Member::constant(q!(IRQ_RXIDLE), Value::small(RX_IDLE as i32)),
+            Member::constant(q!(IRQ_RXIDLE), Value::small(UART_RX_IDLE as i32)),
             Member::constant(q!(IRQ_TXIDLE), Value::small(UART_TX_IDLE as i32)),
-            Member::constant(q!(IRQ_BREAK), Value::small(BREAK as i32)),
+            Member::constant(q!(IRQ_BREAK), Value::small(UART_BREAK as i32)),
         ],
     ],
     ..TypeDef::named(q!(UART))
 };
 
+fn index(vm: &Vm, this: Value) -> usize {
+    usize::from(vm.peripheral_id(this)) % vm.machine.uarts.len()
+}
+
 fn with_uart<T>(vm: &mut Vm, this: Value, work: impl FnOnce(&mut Uart, Duration) -> T) -> Res<T> {
-    let id = usize::from(vm.peripheral_id(this));
+    let id = index(vm, this);
     vm.with_hardware(|machine, _| {
-        let (now, count) = (machine.now(), machine.uarts.len());
-        work(&mut machine.uarts[id % count], now)
+        let now = machine.now();
+        work(&mut machine.uarts[id], now)
     })
+}
+
+fn with_serial<T>(vm: &mut Vm, this: Value, work: impl FnOnce(&mut Serial) -> T) -> Res<T> {
+    let id = index(vm, this);
+    vm.with_hardware(|machine, _| work(&mut machine.serials[id]))
 }
 
 fn construct(vm: &mut Vm, _: Value, args: Args<'_>) -> Res {
@@ -160,6 +174,17 @@ fn start(vm: &mut Vm, this: Value) -> Res<()> {
             vm.mem.set_word(this, size + 1, buffer);
         }
     }
+    let format = SerialFormat {
+        tx: vm.mem.word(this, TX) as u8,
+        rx: vm.mem.word(this, RX) as u8,
+        inverts_tx: invert & INVERT_TX != 0,
+        inverts_rx: invert & INVERT_RX != 0,
+        baudrate,
+        data_bits: bits.clamp(5, 8),
+        parity: (parity > 0).then_some(parity == 2),
+        buffer_size: vm.mem.word(this, RX_SIZE) as u16 as usize,
+    };
+    with_serial(vm, this, |serial| *serial = Serial::new(format))?;
     let frame_bits = 1 + (bits & 0xff) + parity.min(1) + (stop & 0xff);
     with_uart(vm, this, |uart, _| *uart = Uart::new(baudrate, frame_bits, tx_size & 0xffff))
 }
@@ -170,6 +195,7 @@ fn deinit(vm: &mut Vm, this: Value) -> Res {
     vm.modules.handlers.set(source, None);
     vm.machine.interrupts.enable(source, 0);
     vm.set_fields(this, &[BAUDRATE, RX_SIZE + 1, TX_SIZE + 1].map(|field| (field, Some(0))));
+    with_serial(vm, this, |serial| *serial = Serial::default())?;
     with_uart(vm, this, |uart, _| *uart = Uart::default()).map(|()| Value::NONE)
 }
 
@@ -183,7 +209,7 @@ fn irq(vm: &mut Vm, args: Args<'_>) -> Res {
     {
         return Err(vm.value_error("handler must be None or callable"));
     }
-    if let unknown @ 1.. = trigger & !(RX_IDLE | UART_TX_IDLE | BREAK) {
+    if let unknown @ 1.. = trigger & !(UART_RX_IDLE | UART_TX_IDLE | UART_BREAK) {
         return Err(vm.value_error(format!("trigger 0x{unknown:04x} unsupported")));
     }
     if args.positional.len() > 1 || !args.keywords.is_empty() {
@@ -202,18 +228,39 @@ fn sleep_until(vm: &mut Vm, time: Duration) -> Res<()> {
     vm.scoped(|vm| vm.sleep(left))
 }
 
-fn read(vm: &mut Vm, this: Value, _: Span) -> Res<Option<usize>> {
-    let deadline = deadline(vm, this, TIMEOUT);
-    sleep_until(vm, deadline).map(|()| None)
+/// Gives less than was asked for once no character comes within the timeouts.
+fn read(vm: &mut Vm, this: Value, target: Span) -> Res<Option<usize>> {
+    let (mut done, mut limit) = (0, deadline(vm, this, TIMEOUT));
+    while done < target.len as usize {
+        if let Some(byte) = with_serial(vm, this, |serial| serial.received.pop_front())? {
+            vm.mem.bytes_mut(target).iter_mut().skip(done).take(1).for_each(|place| *place = byte);
+            (done, limit) = (done + 1, deadline(vm, this, TIMEOUT_CHAR));
+        } else if vm.uptime() >= limit {
+            return Ok((done > 0).then_some(done));
+        } else if vm.machine.has_parts() {
+            let nap = vm.uptime().saturating_add(READ_NAP).min(limit);
+            sleep_until(vm, vm.next_hardware_event().map_or(nap, |event| event.min(nap)))?;
+        } else {
+            sleep_until(vm, limit)?;
+        }
+    }
+    Ok(Some(done))
+}
+
+/// Offers the bytes after the first `done`, and gives how many were taken.
+fn send(vm: &mut Vm, this: Value, bytes: Span, done: u32) -> Res<u32> {
+    let (id, room) = (index(vm, this), with_uart(vm, this, |uart, _| uart.room())?);
+    let offered = Vec::from_iter(vm.mem.bytes(bytes).iter().skip(done as usize).take(room as usize).copied());
+    vm.with_hardware(|machine, _| machine.send_serial(id, &offered))
 }
 
 /// Takes less than all if the buffer stays full for longer than the timeouts allow.
 fn write(vm: &mut Vm, this: Value, bytes: Span) -> Res<Option<usize>> {
-    let mut done = with_uart(vm, this, |uart, now| uart.send(now, bytes.len))?;
+    let mut done = send(vm, this, bytes, 0)?;
     let mut limit = deadline(vm, this, TIMEOUT);
     while done < bytes.len {
         let (taken, refill) =
-            with_uart(vm, this, |uart, now| (uart.send(now, bytes.len - done), uart.next_refill()))?;
+            (send(vm, this, bytes, done)?, with_uart(vm, this, |uart, _| uart.next_refill())?);
         if taken > 0 {
             (done, limit) = (done + taken, deadline(vm, this, TIMEOUT_CHAR));
         } else if vm.uptime() < limit {
@@ -228,7 +275,9 @@ fn write(vm: &mut Vm, this: Value, bytes: Span) -> Res<Option<usize>> {
 fn control(vm: &mut Vm, this: Value, request: Control) -> Res<u32> {
     match request {
         Control::Poll(events) => {
-            with_uart(vm, this, |uart, _| if uart.room() > 0 { events & WRITABLE } else { 0 })
+            let readable =
+                with_serial(vm, this, |serial| if serial.received.is_empty() { 0 } else { READABLE })?;
+            with_uart(vm, this, |uart, _| events & (readable | if uart.room() > 0 { WRITABLE } else { 0 }))
         }
         Control::Flush => {
             let done_at = with_uart(vm, this, |uart, _| uart.done_at())?;
