@@ -15,7 +15,11 @@ struct Editor {
 
 impl Editor {
     fn with(source: &str) -> Self {
-        let project = Project::new(&[]);
+        Self::among(&[], source)
+    }
+
+    fn among(files: &[(&str, &str)], source: &str) -> Self {
+        let project = Project::new(files);
         let capabilities = json!({ "capabilities": { "experimental": { "ferruleRunTerminal": true } } });
         let mut client = Client::spawn(&project, &[]).initialize(&project, capabilities);
         let main = project.uri("main.py");
@@ -40,6 +44,14 @@ impl Editor {
     /// Skips other kinds of event.
     fn next(&mut self, kind: &str) -> Value {
         self.output_until(kind).1
+    }
+
+    fn next_line(&mut self) -> String {
+        let mut line = String::new();
+        while !line.ends_with('\n') {
+            line.push_str(self.next("output")["text"].as_str().unwrap());
+        }
+        line
     }
 
     fn output_until(&mut self, kind: &str) -> (String, Value) {
@@ -288,4 +300,21 @@ for _ in range(20001): pin.toggle()
     let sample = &frames.last().unwrap()["sample"];
     assert_eq!(sample["pins"][2], json!({ "gpio": 2, "name": "GPIO2", "mode": "OUT", "high": true }));
     assert!((50_000..60_000).contains(&sample["heapUsed"].as_u64().unwrap()), "{sample}");
+}
+
+#[test]
+fn a_press_in_the_panel_interrupts_a_long_sleep() {
+    let source = "\
+import machine, time
+machine.Pin(14, machine.Pin.IN, machine.Pin.PULL_UP).irq(lambda pin: print(pin.value()))
+print('ready')
+time.sleep(100000)
+";
+    let mut editor = Editor::among(&[("ferrule.toml", "[[parts]]\nkind = 'button'\npin = 14")], source);
+    editor.run();
+    assert_eq!(editor.next_line(), "ready\n");
+    for (pressed, level) in [(true, "0"), (false, "1")] {
+        editor.send(json!({ "kind": "part", "input": { "id": "button", "pressed": pressed } }));
+        assert_eq!(editor.next_line(), format!("{level}\n"));
+    }
 }

@@ -269,10 +269,10 @@ inProject("leave ordinary Python alone", MIXED, async (window) => {
 });
 
 const DOORBELL = {
+  "<b>bold.py": "",
   "ferrule.toml": `# The bench.
 [[parts]]
 kind = "button"
-id = "<b>bell</b>"
 pin = 14
 
 [[parts]]
@@ -289,18 +289,49 @@ pin = 16
 kind = "neopixel"
 id = "meter"
 pin = 2
-count = 8`,
-  "main.py": `import time
+count = 8
+
+[[parts]]
+kind = "ssd1306"
+id = "screen"
+scl = 5
+sda = 4
+
+[[parts]]
+kind = "dht22"
+id = "air"
+pin = 22
+temperature = 21`,
+  "screen.py": `from framebuf import MONO_VLSB, FrameBuffer
+from machine import I2C, Pin
+
+bus = I2C(0, scl=Pin(5), sda=Pin(4))
+bus.writeto(0x3C, bytes.fromhex("008d142000a1c8af"))
+pixels = bytearray(1024)
+canvas = FrameBuffer(pixels, 128, 64, MONO_VLSB)
+
+def show(text):
+    canvas.fill(0)
+    canvas.rect(0, 0, 128, 64, 1)
+    canvas.text(text, 64 - 4 * len(text), 28)
+    bus.writevto(0x3C, (b"@", pixels))
+`,
+  "main.py": `import screen, time
+from dht import DHT22
 from machine import ADC, PWM, Pin
 from neopixel import NeoPixel
 
 lamp = Pin(15, Pin.OUT)
 bell = Pin(14, Pin.IN, Pin.PULL_UP)
-bell.irq(lambda pin: lamp.toggle(), Pin.IRQ_FALLING)
+bell.irq(
+    lambda pin: lamp.toggle(),
+    Pin.IRQ_FALLING,
+)
 
 dial = ADC(26)
 needle = PWM(Pin(16), freq=50)
 meter = NeoPixel(Pin(2), 8)
+air = DHT22(Pin(22))
 heartbeat = Pin("LED", Pin.OUT)
 
 while True:
@@ -310,6 +341,9 @@ while True:
         colour = (n * 36, 255 - n * 30, 40)
         meter[n] = colour if n < level * 8 else (0, 0, 0)
     meter.write()
+    air.measure()
+    screen.show(f"Air: {air.temperature():.1f} C")
+    print(air.temperature())
     heartbeat.toggle()
     time.sleep_ms(250)
 `,
@@ -330,6 +364,7 @@ inProject("press a button in the board panel", DOORBELL, async (window) => {
       await panel.getByRole("button", { name: "Run" }).click();
       await panel.getByLabel(label).waitFor({ timeout: 5000 });
     });
+  await page.setViewportSize({ width: 1280, height: 940 });
   await window.open("main.py");
   await window.command("Ferrule: Show Board");
   await panel.getByRole("button", { name: "Add a part" }).click();
@@ -341,7 +376,6 @@ inProject("press a button in the board panel", DOORBELL, async (window) => {
 
   await runUntil("is dark");
   await panel.getByLabel("GPIO14 IN high").waitFor();
-  await panel.getByText("<b>bell</b>").waitFor();
   await panel.getByRole("button", { name: "Press" }).click();
   await panel.getByLabel("is lit").waitFor();
   await panel.getByLabel("GPIO15 OUT high").waitFor();
@@ -352,11 +386,10 @@ inProject("press a button in the board panel", DOORBELL, async (window) => {
   await panel.getByLabel("meter: 8 of 8 lit").waitFor();
   await panel.getByText(/[1-9][\d.]* of [\d.]+ KiB in use/).waitFor();
 
-  await writeFile(
-    settings,
-    withLed.replace("<b>bell</b>", "bell").replace("pin = 26", "pin = 26\nvalue = 0.7"),
-  );
-  await runUntil("meter: 6 of 8 lit");
+  for (let step = 0; step < 3; step++) await page.keyboard.press("PageDown");
+  await panel.getByLabel("meter: 6 of 8 lit").waitFor();
+  await panel.getByLabel("air temperature").press("ArrowRight");
+  await window.expect(window.terminalRows, "21.5");
   for (const command of [
     "Notifications: Clear All Notifications",
     "View: Toggle Panel Visibility",
@@ -365,7 +398,7 @@ inProject("press a button in the board panel", DOORBELL, async (window) => {
     await window.command(command);
   await panel.getByText(/^([3-9]|\d\d+)\.\d s$/).waitFor();
   for (const state of ["lit", "dark", "lit"]) {
-    await panel.getByRole("button", { name: "Press bell" }).click({ delay: 400 });
+    await panel.getByRole("button", { name: "Press" }).click({ delay: 400 });
     await panel.getByLabel(`is ${state}`).waitFor();
   }
   await panel.getByLabel("Levels of GPIO14").waitFor();
@@ -375,6 +408,11 @@ inProject("press a button in the board panel", DOORBELL, async (window) => {
   await picture("light");
   await window.command("Preferences: Toggle between Light/Dark Themes");
   await panel.locator("body.vscode-dark").waitFor();
+
+  await window.append("");
+  await window.open("<b>bold.py");
+  await window.command(RUN);
+  await panel.getByText("<b>bold.py has ended").waitFor();
 });
 
 const MORSE = readFileSync(path.join(REPOSITORY, "examples/morse.py"), "utf8")

@@ -15,8 +15,8 @@ export class Pins {
     for (const [index, { gpio, name, mode, high }] of pins.entries()) {
       const item = this.list.children[index];
       if (!item?.firstElementChild || !item.lastElementChild) continue;
-      const [at, level] = edges[gpio]?.at(-1) ?? [-1];
-      const isHigh = at > (sample?.at ?? 0) ? level === "high" : high;
+      const lastEdge = edges[gpio]?.at(-1);
+      const isHigh = lastEdge ? lastEdge[1] === "high" : high;
       // A wave's level at one moment says nothing.
       const state = mode === "PWM" ? "wave" : isHigh ? "high" : "low";
       item.className = mode ? state : `${state} unused`;

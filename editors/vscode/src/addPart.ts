@@ -45,7 +45,9 @@ export async function addPart(script: vscode.Uri | undefined): Promise<void> {
   const keys: Record<string, number> = {};
   for (const question of choice.questions) {
     const validateInput = (text: string): string | undefined =>
-      parseAnswer(text, question) === undefined ? `Type a whole number up to ${question.most}.` : undefined;
+      parseAnswer(text, question) === undefined
+        ? `Type a whole number from ${question.least} to ${question.most}.`
+        : undefined;
     const answer = await vscode.window.showInputBox({
       title: choice.label,
       prompt: question.prompt,

@@ -5,12 +5,14 @@ import type { PartKind } from "./protocol";
 export interface Question {
   key: string;
   prompt: string;
+  least: number;
   most: number;
 }
 
 const pin = (key: string, role: string): Question => ({
   key,
   prompt: `The GPIO number of ${role}`,
+  least: 0,
   most: 29,
 });
 const ONE_PIN = [pin("pin", "the part's pin")];
@@ -20,11 +22,14 @@ const I2C = [pin("scl", "SCL"), pin("sda", "SDA")];
 export const KINDS: Record<PartKind, { label: string; questions: Question[] }> = {
   led: { label: "LED", questions: ONE_PIN },
   button: { label: "Button", questions: ONE_PIN },
-  potentiometer: { label: "Potentiometer", questions: [pin("pin", "an analog pin: 26, 27 or 28")] },
+  potentiometer: {
+    label: "Potentiometer",
+    questions: [{ ...pin("pin", "an analog pin: 26, 27 or 28"), least: 26, most: 28 }],
+  },
   servo: { label: "Servo", questions: ONE_PIN },
   neopixel: {
     label: "NeoPixel strip",
-    questions: [...ONE_PIN, { key: "count", prompt: "The number of pixels", most: 1024 }],
+    questions: [...ONE_PIN, { key: "count", prompt: "The number of pixels", least: 1, most: 4096 }],
   },
   ssd1306: { label: "SSD1306 display", questions: I2C },
   hd44780: { label: "HD44780 display", questions: I2C },
@@ -33,12 +38,13 @@ export const KINDS: Record<PartKind, { label: string; questions: Question[] }> =
   wire: { label: "Wire", questions: [pin("pin", "one end"), pin("to", "the other end")] },
   "i2c-device": {
     label: "I2C register device",
-    questions: [...I2C, { key: "address", prompt: "The address, such as 0x48", most: 127 }],
+    questions: [...I2C, { key: "address", prompt: "The address, such as 0x48", least: 0x08, most: 0x77 }],
   },
 };
 
-export function parseAnswer(text: string, { most }: Question): number | undefined {
-  return /^\s*(\d+|0x[\da-f]+)\s*$/i.test(text) && Number(text) <= most ? Number(text) : undefined;
+export function parseAnswer(text: string, { least, most }: Question): number | undefined {
+  const number = /^\s*(\d+|0x[\da-f]+)\s*$/i.test(text) ? Number(text) : NaN;
+  return number >= least && number <= most ? number : undefined;
 }
 
 /** What to put at the end of `text`, the contents of the file `fileName`. */

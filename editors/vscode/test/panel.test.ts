@@ -24,9 +24,10 @@ test("a part is not appended to an inline list", () => {
 });
 
 test("an answer is a whole number in range", () => {
-  const parse = (text: string): number | undefined => parseAnswer(text, { key: "", prompt: "", most: 127 });
+  const parse = (text: string): number | undefined =>
+    parseAnswer(text, { key: "", prompt: "", least: 1, most: 127 });
   assert.deepEqual([" 07", "0x48"].map(parse), [7, 72]);
-  for (const text of ["", "128", "-1", "1.5", "1e1", "GP2"]) assert.equal(parse(text), undefined, text);
+  for (const text of ["", "0", "128", "-1", "1.5", "1e1", "GP2"]) assert.equal(parse(text), undefined, text);
 });
 
 test("a wave starts at the level from before its window", () => {
