@@ -2,6 +2,9 @@
 
 from machine import dht_readinto
 
+if False:
+    from machine import Pin
+
 
 class DHTBase:
     def __init__(self, pin: "Pin") -> None:
@@ -11,7 +14,7 @@ class DHTBase:
         dht_readinto(self.pin, self.buf)
         check = self.buf[4]
         if (sum(self.buf) - check) % 256 != check:
-            raise Exception("checksum error")
+            raise Exception("checksum error")  # noqa: TRY002 - as on the board
 
 
 class DHT11(DHTBase):
