@@ -468,6 +468,8 @@ inProject("run on a board, upload and open its prompt", { "it's $a.py": GREETER 
     await window.expect(window.terminalRows, ">>>");
     await keyboard.type("greet(6 * 7)\n");
     await window.expect(window.terminalRows, "Hello, 42");
+    await window.command("Ferrule: Stop");
+    await window.expect(window.terminalRows, "The port is free");
     await window.command("Ferrule: Upload Project to Board");
     await window.expect(window.terminalRows, "1 uploaded");
   } finally {

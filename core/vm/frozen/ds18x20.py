@@ -1,5 +1,8 @@
 """The DS18S20, DS1822 and DS18B20 thermometers."""
 
+if False:
+    from onewire import OneWire
+
 _DS18S20 = 0x10
 _FAMILIES = (_DS18S20, 0x22, 0x28)
 
@@ -23,7 +26,7 @@ class DS18X20:
         _command(self.ow, rom, 0xBE)
         self.ow.readinto(self.buf)
         if self.ow.crc8(self.buf) != 0:
-            raise Exception("CRC error")
+            raise Exception("CRC error")  # noqa: TRY002 - as on the board
         return self.buf
 
     def read_temp(self, rom: bytes) -> float:

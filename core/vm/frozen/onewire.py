@@ -2,6 +2,9 @@
 
 import _onewire
 
+if False:
+    from machine import Pin
+
 
 class OneWireError(Exception):
     pass

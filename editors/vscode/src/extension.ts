@@ -21,6 +21,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const boardPanel = new BoardPanel(context.extensionUri, server, runFile);
   const bytecode = new BytecodeView(server);
   const repl = new ReplTerminal(server);
+  const realBoard = new RealBoard(server, context.workspaceState);
   const status = new RunStatus();
   const terminal = new RunTerminal({
     send: (input) => void server.sendRunInput(input),
@@ -71,7 +72,7 @@ export function activate(context: vscode.ExtensionContext): void {
     boardPicker,
     bytecode,
     repl,
-    new RealBoard(server, context.workspaceState),
+    realBoard,
     status,
     terminal,
     server.onRunEvent(showRunEvent),
@@ -84,7 +85,10 @@ export function activate(context: vscode.ExtensionContext): void {
     vscode.window.onDidChangeActiveTextEditor(followActiveFile),
     vscode.window.registerTerminalLinkProvider(terminal),
     vscode.commands.registerCommand("ferrule.runCurrentFile", runFile),
-    vscode.commands.registerCommand("ferrule.stopProgram", () => server.stopRun()),
+    vscode.commands.registerCommand("ferrule.stopProgram", () => {
+      realBoard.stop();
+      return server.stopRun();
+    }),
     vscode.commands.registerCommand("ferrule.openRepl", () => repl.open()),
     vscode.commands.registerTextEditorCommand(
       "ferrule.runSelection",

@@ -29,6 +29,11 @@ interface Job {
   stopKeys?: string;
 }
 
+/** Enables the Stop command. */
+function showBusy(busy: boolean): void {
+  void vscode.commands.executeCommand("setContext", "ferrule.boardBusy", busy);
+}
+
 /** One `ferrule` process, which holds the port for as long as it lasts. */
 class BoardTerminal extends ProcessTerminal {
   private readonly released = new Promise((resolve) => this.process.on("close", resolve));
@@ -39,7 +44,11 @@ class BoardTerminal extends ProcessTerminal {
     private readonly job: Job,
   ) {
     super(program, args, job.cwd);
-    void this.released.then(() => this.write("\x1b[2m\nEnded. The port is free.\x1b[0m\n"));
+    showBusy(true);
+    void this.released.then(() => {
+      showBusy(false);
+      this.write("\x1b[2m\nEnded. The port is free.\x1b[0m\n");
+    });
   }
 
   override handleInput(keys: string): void {
@@ -79,9 +88,14 @@ export class RealBoard implements vscode.Disposable {
     private readonly state: vscode.Memento,
   ) {}
 
+  /** Brings the board back to its prompt, and frees the port. */
+  stop(): void {
+    this.current?.pty.close();
+  }
+
   dispose(): void {
     this.commands.dispose();
-    this.current?.pty.close();
+    this.stop();
     this.current?.terminal.dispose();
   }
 
