@@ -3,6 +3,7 @@
 FERRULE, NEOVIM and HELIX name the programs. Needs a pseudo-terminal, so not Windows.
 """
 
+import contextlib
 import json
 import os
 import pty
@@ -13,6 +14,7 @@ import tempfile
 import termios
 import time
 import unittest
+from collections.abc import Callable
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -83,7 +85,7 @@ class Setups(unittest.TestCase):
         helix.type("\x15flash\r", then="flash(Pin(25))")
         helix.type("ggglgd", then="class Pin:")
         helix.type(":write-quit-all\r")
-        self.assertEqual(helix.process.wait(PATIENCE_SECONDS), 0)
+        self.assertEqual(helix.wait(), 0)
         self.assertTrue(self.is_fixed_and_renamed())
 
 
@@ -110,12 +112,22 @@ class Terminal:
         self.expect(then)
 
     def expect(self, text: str) -> None:
+        self.read_until(lambda: text in self.shown(), f"the terminal lacks {text!r}")
+
+    def wait(self) -> int:
+        """Reads on meanwhile, since a program whose output is not read cannot end."""
+        self.read_until(lambda: self.process.poll() is not None, "the program has not ended")
+        return self.process.returncode
+
+    def read_until(self, is_done: Callable[[], bool], complaint: str) -> None:
         deadline = time.monotonic() + PATIENCE_SECONDS
-        while text not in self.shown():
+        while not is_done():
             if time.monotonic() > deadline:
-                raise TimeoutError(f"the terminal lacks {text!r}:\n{self.shown()}")
+                raise TimeoutError(f"{complaint}:\n{self.shown()}")
             if select.select([self.screen], [], [], 0.1)[0]:
-                self.output += os.read(self.screen, 1 << 16)
+                # Reading fails once the program has closed its end.
+                with contextlib.suppress(OSError):
+                    self.output += os.read(self.screen, 1 << 16)
 
     def shown(self) -> str:
         """The screen. Helix places all its text by moving the cursor, so no other command matters here."""
