@@ -23,7 +23,7 @@ pub const ARCHITECTURES: &[&str] = &[
 ];
 
 const MAGIC: u8 = b'M';
-const VERSION: u8 = 6;
+pub const VERSION: u8 = 6;
 
 /// Whether a path is that of a `.mpy` file.
 pub fn is_named(path: &str) -> bool {

@@ -1,6 +1,6 @@
 //! The `sys` module. What a program may assign is in `Modules::sys_variables`.
 
-use ferrule_compiler::mpy::ARCHITECTURES;
+use ferrule_compiler::mpy::{self, ARCHITECTURES};
 
 use super::console;
 use crate::native::{Member, Members};
@@ -9,7 +9,6 @@ use crate::types;
 use crate::value::{Raised, Res, Value};
 use crate::vm::Vm;
 
-const MPY_VERSION: i32 = 6;
 const MPY_SUB_VERSION: i32 = 3;
 
 pub(super) const MEMBERS: Members = &[&[
@@ -43,7 +42,7 @@ fn implementation(vm: &mut Vm) -> Res {
         q!(micropython).into(),
         vm.new_tuple(&[Value::small(1), Value::small(29), Value::small(0), q!("").into()])?,
         vm.new_str(board.machine.as_bytes())?,
-        Value::small(MPY_VERSION | MPY_SUB_VERSION << 8 | architecture << 10),
+        Value::small(i32::from(mpy::VERSION) | MPY_SUB_VERSION << 8 | architecture << 10),
         vm.intern_in_rom(board.build)?.into(),
         vm.intern_in_rom(board.threads.unwrap_or_default())?.into(),
     ];
