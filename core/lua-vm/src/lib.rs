@@ -1,0 +1,1 @@
+//! A Lua 5.1 virtual machine.

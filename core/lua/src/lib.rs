@@ -1,0 +1,1 @@
+//! Lua 5.1's lexer, parser, scopes and code generator.

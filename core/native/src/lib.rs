@@ -1,0 +1,1 @@
+//! Compiles native and viper functions for the host.

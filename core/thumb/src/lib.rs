@@ -1,0 +1,1 @@
+//! An interpreter for the Thumb code that the inline assembler writes.
