@@ -44,7 +44,7 @@ impl Vm {
         if self.budget < 0 {
             if self.threads.need_checkpoint() { self.end_slice() } else { self.renew_budget() }
         }
-        if self.machine.clock.is_over(self.host.as_mut()) {
+        if self.fault.is_some() || self.machine.clock.is_over(self.host.as_mut()) {
             return Err(Raised::HALT);
         }
         self.offer_vitals(Duration::ZERO);

@@ -7,7 +7,9 @@ include!(concat!(env!("OUT_DIR"), "/names.rs"));
 
 #[macro_use]
 mod code;
+mod address_space;
 mod clock;
+mod fault;
 mod frozen;
 mod heap;
 mod import;
@@ -110,6 +112,7 @@ pub fn run_and_view(options: &RunOptions, source: &[u8], host: Box<dyn Host>) ->
     let mut vm = Vm::new(options, host).with_parts(options);
     loop {
         let outcome = run_script(&mut vm, options, source);
+        let outcome = vm.report_fault(Stream::Stderr).unwrap_or(outcome);
         vm.close_files(|_, _| true);
         vm.show_parts();
         vm.show_vitals(Duration::ZERO);

@@ -44,6 +44,8 @@ pub(crate) struct Vm {
     pub(crate) waiting_text: usize,
     pub(crate) rom: Rom,
     pub(crate) modules: Modules,
+    /// What ends the run where the board would freeze.
+    pub(crate) fault: Option<crate::Uncaught>,
     pub(crate) board: &'static Board,
     pub(crate) machine: Machine,
     pub(crate) host: Box<dyn Host>,
@@ -100,6 +102,7 @@ impl Vm {
             waiting_text: 0,
             rom: Rom::default(),
             modules: Modules::default(),
+            fault: None,
             board,
             machine: Machine::new(clock, Flash::new(board.flash_bytes, host.as_mut()), board.gpio_count)
                 .with_chip(chip),

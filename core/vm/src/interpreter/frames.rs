@@ -196,6 +196,12 @@ impl Frames {
         self.list.get(frame).is_some_and(|frame| frame.place().in_handler)
     }
 
+    /// Each running function and its line, the outermost first.
+    pub(crate) fn lines(&self) -> impl DoubleEndedIterator<Item = (&Rc<Code>, u32)> {
+        let running = self.list.iter().filter(|frame| !matches!(frame.op(), Op::Wait));
+        running.map(|frame| (&frame.code, frame.place().line))
+    }
+
     /// What the running functions have done so far, and will pay for when they return.
     pub(crate) fn unpaid_cost(&self) -> i64 {
         self.list.iter().map(|frame| i64::from(frame.place().cost)).sum()

@@ -245,13 +245,17 @@ impl Vm {
     /// A traceback up to its last line.
     pub(crate) fn print_traceback_frames(&self, out: &mut Vec<u8>, exception: Value) -> Vec<TracebackEntry> {
         let entries = if self.is_exception(exception) { self.traceback(exception) } else { Vec::new() };
-        if !entries.is_empty() {
-            out.extend_from_slice(b"Traceback (most recent call last):\n");
-        }
-        for TracebackEntry { file, line, function } in &entries {
-            let separator = if function.is_empty() { "" } else { ", in " };
-            _ = writeln!(out, "  File \"{file}\", line {line}{separator}{function}");
-        }
+        print_frames(out, &entries);
         entries
+    }
+}
+
+pub(crate) fn print_frames(out: &mut Vec<u8>, entries: &[TracebackEntry]) {
+    if !entries.is_empty() {
+        out.extend_from_slice(b"Traceback (most recent call last):\n");
+    }
+    for TracebackEntry { file, line, function } in entries {
+        let separator = if function.is_empty() { "" } else { ", in " };
+        _ = writeln!(out, "  File \"{file}\", line {line}{separator}{function}");
     }
 }

@@ -7,8 +7,6 @@ mod line;
 mod raw;
 mod statement;
 
-use std::time::Duration;
-
 use ferrule_compiler::Mode;
 use ferrule_machine::{Host, Stream};
 
@@ -23,8 +21,6 @@ use crate::vm::Vm;
 use crate::{Outcome, RunOptions, VERSION, types};
 
 const SOURCE_NAME: &str = "<stdin>";
-/// How long the other threads run between two looks for a key.
-const TURN: Duration = Duration::from_millis(10);
 
 type Reader = fn(&mut Vm) -> Res<Option<u8>>;
 
@@ -42,10 +38,16 @@ pub fn serve(options: &RunOptions, host: Box<dyn Host>) -> Outcome {
 fn power_on(options: &RunOptions, host: Box<dyn Host>, firmware: Firmware) -> Outcome {
     let mut vm = Vm::new(options, host).with_parts(options);
     let mut prompt = Prompt::Friendly;
+    // After a fault the start scripts are skipped, as they may be its cause.
+    let mut has_faulted = false;
     loop {
-        let exit = vm.boot(options).and_then(|()| vm.serve_until_exit(firmware, &mut prompt));
+        let exit = vm.boot(options).and_then(|()| vm.serve_until_exit(firmware, has_faulted, &mut prompt));
         let exit = exit.unwrap_or_else(|raised| Exit::End(vm.report(raised)));
         vm.close_files(|_, _| true);
+        has_faulted = vm.fault.is_some();
+        if let Some(outcome) = vm.recover_from_fault(prompt) {
+            return outcome;
+        }
         match exit {
             Exit::End(_) if vm.machine.is_resetting => {
                 (vm, prompt) = (vm.hard_reset(options), Prompt::Friendly)
@@ -89,9 +91,24 @@ impl Vm {
         vm
     }
 
-    fn serve_until_exit(&mut self, firmware: Firmware, prompt: &mut Prompt) -> Res<Exit> {
+    /// Reports a fault and resets the board, as its user would have to. A process ends instead.
+    fn recover_from_fault(&mut self, prompt: Prompt) -> Option<Outcome> {
+        self.fault.as_ref()?;
+        let end = if prompt == Prompt::Raw { raw::END } else { &[] };
+        self.say(end);
+        let outcome = self.report_fault(Stream::Stdout);
+        if self.board.hosted {
+            return outcome;
+        }
+        self.say(b"A real board would have frozen. This one resets.\n");
+        self.say(end);
+        self.machine.is_resetting = true;
+        None
+    }
+
+    fn serve_until_exit(&mut self, firmware: Firmware, has_faulted: bool, prompt: &mut Prompt) -> Res<Exit> {
         let mut exit = None;
-        if firmware == Firmware::Whole {
+        if firmware == Firmware::Whole && !has_faulted {
             exit = self.run_start_scripts(*prompt).or_else(|raised| self.handle_uncaught(raised))?;
         }
         if exit.is_none() {
@@ -272,7 +289,7 @@ impl Vm {
     }
 
     fn byte_at_prompt(&mut self, read: Reader) -> Res<Option<u8>> {
-        match self.wait_at_prompt(read) {
+        match read(self) {
             Err(raised)
                 if raised != Raised::HALT && self.is_instance(raised.0, types::KEYBOARD_INTERRUPT) =>
             {
@@ -280,18 +297,6 @@ impl Vm {
             }
             byte => byte,
         }
-    }
-
-    fn wait_at_prompt(&mut self, read: Reader) -> Res<Option<u8>> {
-        while (self.threads.need_checkpoint() || self.next_hardware_event().is_some())
-            && !self.has_typed_input()
-        {
-            self.sleep(TURN)?;
-        }
-        let start = self.host.now();
-        let byte = read(self);
-        self.machine.clock.compute(self.host.now().saturating_sub(start));
-        byte
     }
 
     /// The board keeps what is typed in its heap.

@@ -13,7 +13,7 @@ pub(super) const BANNER: &[u8] = b"raw REPL; CTRL-B to exit\n";
 const WINDOW: u16 = 128;
 const MORE: &[u8] = &[CTRL_A];
 /// Ends a paste, a command's output, and its traceback.
-const END: &[u8] = &[CTRL_D];
+pub(super) const END: &[u8] = &[CTRL_D];
 
 /// Code on its way in. What the heap could not hold is only counted, so that the client stays in step.
 #[derive(Default)]

@@ -62,7 +62,7 @@ pub(super) const MEMBERS: Members = &[&[
     Member::function(q!(reset_cause), 0..=0, power::reset_cause).only_on(is_rp2),
 ]];
 
-fn is_rp2(board: &Board) -> bool {
+pub(crate) fn is_rp2(board: &Board) -> bool {
     board.has_any("rp2")
 }
 
