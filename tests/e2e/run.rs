@@ -198,6 +198,31 @@ fn a_prompt_shows_before_input_is_read_and_piped_input_is_echoed() {
 }
 
 #[test]
+fn timers_and_threads_run_while_input_is_awaited() {
+    for start in [
+        "import machine\nmachine.Timer(period=30, mode=machine.Timer.ONE_SHOT, callback=lambda _: print('up'))",
+        "import _thread, time\n_thread.start_new_thread(lambda: (time.sleep_ms(30), print('up')), ())",
+    ] {
+        let project = script(&format!("{start}\nprint(len(input()))"));
+        let mut run = Live::start(&project);
+        run.expect("up\n");
+        run.0.stdin.take().unwrap().write_all(b"Ada\n").unwrap();
+        run.expect("Ada\n3\n");
+    }
+}
+
+#[test]
+fn the_ticks_count_a_wait_for_input() {
+    let project =
+        script("import time\nstart = time.ticks_ms()\ninput('?')\nprint(time.ticks_ms() - start >= 20)");
+    let mut run = Live::start(&project);
+    run.expect("?");
+    std::thread::sleep(std::time::Duration::from_millis(30));
+    run.0.stdin.take().unwrap().write_all(b"\n").unwrap();
+    run.expect("\nTrue\n");
+}
+
+#[test]
 fn a_closed_pipe_ends_an_endless_program_quietly() {
     let project = script("while True: print(1)");
     let mut run = Live::start(&project);

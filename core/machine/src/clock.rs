@@ -97,6 +97,20 @@ impl Clock {
         self.compute(waited);
     }
 
+    /// Before a sleep in a wait for the world outside, which does not skip time as the board may.
+    pub fn keep_pace(&self, host: &mut dyn Host, duration: Duration) {
+        if self.skips_sleeps {
+            host.sleep(duration);
+        }
+    }
+
+    /// Counts real time that was spent waiting for input, unless the run is to be the same each time.
+    pub fn count_input_wait(&mut self, waited: Duration) {
+        if !self.skips_sleeps {
+            self.compute(waited);
+        }
+    }
+
     /// Ends early if Ctrl-C is pressed.
     pub fn sleep(&mut self, host: &mut dyn Host, duration: Duration) {
         let duration = if self.skips_sleeps { duration } else { host.sleep(duration).min(duration) };

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::io::Write;
+use std::time::Duration;
 
 use ferrule_machine::{Input, Stream};
 
@@ -19,6 +20,9 @@ use crate::vm::Vm;
 pub(super) const STDIN: u32 = 0;
 pub(super) const STDOUT: u32 = 1;
 pub(super) const STDERR: u32 = 2;
+
+/// How long the rest of the board runs between two looks for input.
+const TURN: Duration = Duration::from_millis(10);
 
 /// The fields of a stream.
 const NUMBER: u8 = 1;
@@ -215,11 +219,6 @@ impl Vm {
         last.map(|last| console.typed.drain(..=last)).is_some()
     }
 
-    /// Whether reading would not wait.
-    pub(crate) fn has_typed_input(&mut self) -> bool {
-        self.console_events(STDIN, stream::READABLE) != 0 || self.modules.console.has_ended
-    }
-
     pub(crate) fn echo(&mut self, bytes: &[u8]) {
         if !self.host.echoes_input() {
             self.host.write(Stream::Stdout, bytes);
@@ -245,20 +244,33 @@ impl Vm {
         events & (stream::WRITABLE | if is_readable { stream::READABLE } else { 0 })
     }
 
-    /// Waits for a byte. `None` is the end of the input.
+    /// Waits for a byte, while threads, timers and interrupts go on. `None` is the end of the input.
     pub(crate) fn typed_byte(&mut self) -> Res<Option<u8>> {
         while self.modules.console.typed.is_empty() && !std::mem::take(&mut self.modules.console.has_ended) {
-            self.show_parts();
-            if self.host.wants_vitals(std::time::Duration::MAX) {
-                self.show_vitals(std::time::Duration::ZERO);
-            }
-            match self.host.read_input() {
-                Input::Bytes(bytes) => self.modules.console.typed.extend(bytes),
-                Input::End => break,
-                Input::Interrupted => self.poll()?,
+            let is_busy = self.threads.need_checkpoint()
+                || self.next_hardware_event().is_some()
+                || self.machine.has_parts();
+            match if is_busy { self.host.poll_input() } else { Some(self.idle_until_input()) } {
+                Some(Input::Bytes(bytes)) => self.modules.console.typed.extend(bytes),
+                Some(Input::End) => break,
+                Some(Input::Interrupted) => self.poll()?,
+                None => {
+                    self.machine.clock.keep_pace(self.host.as_mut(), TURN);
+                    self.scoped(|vm| vm.sleep(TURN))?;
+                }
             }
         }
         Ok(self.modules.console.typed.pop_front())
+    }
+
+    fn idle_until_input(&mut self) -> Input {
+        if self.host.wants_vitals(Duration::MAX) {
+            self.show_vitals(Duration::ZERO);
+        }
+        let start = self.host.now();
+        let input = self.host.read_input();
+        self.machine.clock.count_input_wait(self.host.now().saturating_sub(start));
+        input
     }
 
     /// As [`Vm::typed_byte`], with each kind of line end as one line feed.
