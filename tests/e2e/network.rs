@@ -40,6 +40,15 @@ fn wifi_connects_on_simulated_time_with_each_boards_status() {
     }
 }
 
+#[test]
+fn the_rest_of_the_radio_says_that_it_is_not_simulated() {
+    for (board, member) in [("pico_w", "ioctl"), ("esp32", "csi_enable")] {
+        let stderr =
+            run(&format!("import network\nnetwork.WLAN().{member}()"), 0, &["--board", board]).stderr;
+        assert!(stderr.contains(&format!("does not simulate WLAN.{member}")), "{stderr}");
+    }
+}
+
 /// What is expected was recorded from the desktop port.
 #[test]
 fn sockets_and_asyncio_streams_work_as_micropythons() {
@@ -131,6 +140,18 @@ fn timers_and_threads_run_during_a_wait() {
              def wake(_): udp.sendto(b'up', address)\n{start}\nprint(udp.recv(9))"
         );
         assert_eq!(on_pico(&source, free_port()).stdout, "b'up'\n", "{start}");
+    }
+}
+
+#[test]
+fn threads_that_all_wait_on_sockets_serve_each_other() {
+    for options in [["--board=unix", "--heap=1M"], ["--board=esp32", "--net"]] {
+        let options = [&options[..], &["--collect-always"]].concat();
+        let outcome = run(include_str!("network/threads.py"), free_port(), &options);
+        assert_eq!(
+            (outcome.stdout.as_str(), outcome.stderr.as_str()),
+            (include_str!("network/threads.exp"), "")
+        );
     }
 }
 

@@ -37,6 +37,16 @@ macro_rules! constants {
     ($($name:expr => $values:expr,)*) => { &[$(Member::built($name, |vm| Ok(by_radio(vm, $values)))),*] };
 }
 
+macro_rules! unsimulated {
+    ($features:literal: $($name:expr),*) => {
+        &[$(Member::built($name, |vm| {
+            let name = vm.to_string($name.into())?;
+            vm.new_unsimulated(&format!("WLAN.{name}"))
+        })
+        .only_on(|board| board.has_any($features))),*]
+    };
+}
+
 pub(super) const MEMBERS: Members = &[
     &[
         Member::constant(q!(WLAN), types::WLAN),
@@ -104,6 +114,14 @@ pub(crate) const WLAN: TypeDef = TypeDef {
             q!(PM_PERFORMANCE) => PM_PERFORMANCE,
             q!(PM_POWERSAVE) => [0x11, 2, 1],
         ],
+        unsimulated!("cyw43": q!(send_ethernet), q!(ioctl)),
+        unsimulated!("esp32":
+            q!(SEC_WPA2_ENT), q!(SEC_WAPI), q!(SEC_OWE), q!(SEC_WPA3_ENT_192), q!(SEC_WPA3_EXT_PSK),
+            q!(SEC_WPA3_EXT_PSK_MIXED_MODE), q!(SEC_DPP), q!(SEC_WPA3_ENT), q!(SEC_WPA2_WPA3_ENT),
+            q!(SEC_WPA_ENT), q!(PROTOCOL_DEFAULT), q!(PROTOCOL_LR), q!(BANDWIDTH_20), q!(BANDWIDTH_40),
+            q!(BANDWIDTH_80), q!(BANDWIDTH_160), q!(BANDWIDTH_80_80), q!(csi_enable), q!(csi_disable),
+            q!(csi_read), q!(csi_available), q!(csi_dropped)
+        ),
     ],
     ..TypeDef::named(q!(WLAN))
 };

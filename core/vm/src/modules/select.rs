@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::console;
 use super::errno::{EINVAL, ENOENT};
 use super::files::file;
+use super::socket::parking::{Blocked, Call};
 use crate::native::{Member, Members};
 use crate::objects::{list, tuple};
 use crate::protocol::stream::{self, Control, READABLE, WRITABLE};
@@ -64,10 +65,12 @@ pub(crate) const POLL: TypeDef = TypeDef {
             Ok(Value::NONE)
         }),
         Member::function(q!(poll), 1..=2, |vm, args| {
-            wait_as_asked(vm, args)?;
-            collect(vm, args[0], u32::MAX, |vm, watch| {
-                let [object, events] = report(vm, watch);
-                vm.new_pair(object, events)
+            let timeout = timeout_millis(vm, args)?;
+            wait_then(vm, &args[..1], timeout, |vm, args| {
+                collect(vm, args[0], u32::MAX, |vm, watch| {
+                    let [object, events] = report(vm, watch);
+                    vm.new_pair(object, events)
+                })
             })
         }),
         Member::function(q!(ipoll), 1..=3, |vm, args| {
@@ -76,10 +79,12 @@ pub(crate) const POLL: TypeDef = TypeDef {
                 vm.mem.set_field(args[0], PAIR, pair);
             }
             let flags = args.get(2).map_or(Ok(0), |&flags| vm.to_int(flags))?;
-            wait_as_asked(vm, args)?;
+            let timeout = timeout_millis(vm, args)?;
             vm.mem.set_word(args[0], FLAGS, flags as u32);
-            vm.mem.set_word(args[0], PLACE, 0);
-            Ok(args[0])
+            wait_then(vm, &args[..1], timeout, |vm, args| {
+                vm.mem.set_word(args[0], PLACE, 0);
+                Ok(args[0])
+            })
         }),
     ]],
     ..TypeDef::named(q!(poll))
@@ -144,19 +149,30 @@ fn ask_all(vm: &mut Vm, poll: Value) -> Res<bool> {
     Ok(is_any_ready)
 }
 
-fn wait(vm: &mut Vm, poll: Value, timeout: Option<Duration>) -> Res<()> {
+/// `args` is the poll object alone.
+fn wait_then(vm: &mut Vm, args: &[Value], timeout: Option<Duration>, finish: Call) -> Res {
+    let poll = args[0];
     let has_number = |watch: &&Value| vm.mem.field(**watch, FILE_NUMBER) != Value::NULL;
     if watches(vm, poll).iter().filter(has_number).count() > MAX_FILE_NUMBERS {
         return Err(vm.errno_error(EINVAL));
     }
     let deadline = timeout.map(|timeout| vm.uptime().saturating_add(timeout));
+    let is_on_socket =
+        |vm: &Vm, watch| vm.mem.field(watch, OBJECT).present().is_some_and(|it| vm.is_socket(it));
+    if timeout != Some(Duration::ZERO)
+        && vm.shares_network()
+        && watches(vm, poll).iter().any(|&watch| is_on_socket(vm, watch))
+    {
+        let is_ready: Call<bool> = |vm, args| ask_all(vm, args[0]);
+        return vm.begin_when_ready(Blocked { is_ready, finish, give_up: finish, deadline }, args);
+    }
     while !ask_all(vm, poll)? {
         match deadline.map_or(Duration::MAX, |deadline| deadline.saturating_sub(vm.uptime())) {
             Duration::ZERO => break,
             left => doze(vm, poll, left)?,
         }
     }
-    Ok(())
+    finish(vm, args)
 }
 
 /// Sockets end the sleep themselves. Other streams have to be asked again soon.
@@ -170,10 +186,10 @@ fn doze(vm: &mut Vm, poll: Value, left: Duration) -> Res<()> {
 }
 
 /// `args` are the poll object and maybe a timeout in milliseconds.
-fn wait_as_asked(vm: &mut Vm, args: &[Value]) -> Res<()> {
+fn timeout_millis(vm: &mut Vm, args: &[Value]) -> Res<Option<Duration>> {
     let timeout =
         args.get(1).and_then(|timeout| timeout.given()).map(|timeout| vm.to_int(timeout)).transpose()?;
-    wait(vm, args[0], timeout.and_then(|millis| millis.try_into().ok()).map(Duration::from_millis))
+    Ok(timeout.and_then(|millis| millis.try_into().ok()).map(Duration::from_millis))
 }
 
 fn report(vm: &Vm, watch: Value) -> [Value; 2] {
@@ -218,10 +234,13 @@ fn select(vm: &mut Vm, args: &[Value]) -> Res {
         args.get(3).and_then(|timeout| timeout.given()).map(|timeout| vm.to_float(timeout)).transpose()?;
     let millis =
         seconds.filter(|&seconds| seconds >= 0.0).map(|seconds| vm.float.mul(seconds, 1000.0) as u32);
-    wait(vm, poll, millis.map(|millis| Duration::from_millis(millis.into())))?;
+    wait_then(vm, &[poll], millis.map(|millis| Duration::from_millis(millis.into())), sort_by_event)
+}
+
+fn sort_by_event(vm: &mut Vm, args: &[Value]) -> Res {
     let mut lists = [Value::NULL; 3];
     for (list, events) in lists.iter_mut().zip([READABLE, WRITABLE, !(READABLE | WRITABLE)]) {
-        *list = collect(vm, poll, events, |vm, watch| Ok(vm.mem.field(watch, OBJECT)))?;
+        *list = collect(vm, args[0], events, |vm, watch| Ok(vm.mem.field(watch, OBJECT)))?;
     }
     vm.new_tuple(&lists)
 }

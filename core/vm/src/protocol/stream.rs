@@ -47,14 +47,8 @@ pub(crate) struct StreamDef {
 
 pub(crate) const READ_METHODS: &[Member] = &[
     Member::function(q!(read), 1..=2, read),
-    Member::function(q!(readinto), 2..=3, |vm, args| {
-        let buffer = vm.to_writable(args[1])?;
-        transfer_part(vm, Vm::reader, Channel::fully, buffer, args)
-    }),
-    Member::function(q!(readline), 1..=2, |vm, args| {
-        let most = args.get(1).and_then(|most| most.as_small()?.try_into().ok());
-        read_line(vm, args[0], most)
-    }),
+    Member::function(q!(readinto), 2..=3, read_into),
+    Member::function(q!(readline), 1..=2, read_limited_line),
 ];
 
 pub(crate) const WRITE_METHODS: &[Member] = &[
@@ -190,7 +184,17 @@ impl Vm {
     }
 }
 
-fn read(vm: &mut Vm, args: &[Value]) -> Res {
+pub(crate) fn read_into(vm: &mut Vm, args: &[Value]) -> Res {
+    let buffer = vm.to_writable(args[1])?;
+    transfer_part(vm, Vm::reader, Channel::fully, buffer, args)
+}
+
+pub(crate) fn read_limited_line(vm: &mut Vm, args: &[Value]) -> Res {
+    let most = args.get(1).and_then(|most| most.as_small()?.try_into().ok());
+    read_line(vm, args[0], most)
+}
+
+pub(crate) fn read(vm: &mut Vm, args: &[Value]) -> Res {
     let reader = vm.reader(args[0])?;
     // The board takes any other negative size as unsigned.
     let size = match args.get(1).map_or(Ok(-1), |&size| vm.to_int(size))? {

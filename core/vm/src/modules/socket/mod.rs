@@ -2,6 +2,7 @@
 
 mod address;
 pub(crate) mod object;
+pub(super) mod parking;
 mod waiting;
 
 use std::collections::BTreeMap;
@@ -91,6 +92,8 @@ pub(super) const MEMBERS: Members = &[
 pub(crate) struct State {
     /// By the address of each one's object.
     open: BTreeMap<u32, Open>,
+    /// The calls of parked threads, by the address of the tuple of each one's arguments.
+    blocked: BTreeMap<u32, parking::Blocked>,
 }
 
 #[derive(Clone)]

@@ -7,12 +7,15 @@ use std::time::Duration;
 
 use ferrule_machine::{Errno, Socket, SocketOption, Stream, Transport};
 
+use super::parking::{Blocked, Call};
 use super::{
     AF_INET, IPPROTO_TCP, MSG_DONTWAIT, MSG_PEEK, Open, SO_BROADCAST, SO_KEEPALIVE, SO_REUSEADDR, SOCK_DGRAM,
     SOCK_STREAM, SOL_SOCKET, TCP_NODELAY, address,
 };
 use crate::heap::Span;
-use crate::modules::errno::{EACCES, EADDRINUSE, EAGAIN, EHOSTUNREACH, EINPROGRESS, EINVAL, ENOTCONN};
+use crate::modules::errno::{
+    EACCES, EADDRINUSE, EAGAIN, EHOSTUNREACH, EINPROGRESS, EINVAL, ENOTCONN, ETIMEDOUT,
+};
 use crate::modules::select::NOT_OPEN;
 use crate::native::{Args, Member};
 use crate::objects::text::Builder;
@@ -36,9 +39,26 @@ pub(crate) const SOCKET: TypeDef = TypeDef {
         is_text: false,
         peek: None,
     }),
-    members: &[stream::READ_METHODS, stream::WRITE_METHODS.split_at(1).0, METHODS],
+    members: &[READ_METHODS, stream::WRITE_METHODS.split_at(1).0, METHODS],
     ..TypeDef::named(q!(socket))
 };
+
+const READ_METHODS: &[Member] = &[
+    Member::function(q!(read), 1..=2, |vm, args| when_readable(vm, args, stream::read)),
+    Member::function(q!(readinto), 2..=3, |vm, args| when_readable(vm, args, stream::read_into)),
+    Member::function(q!(readline), 1..=2, |vm, args| when_readable(vm, args, stream::read_limited_line)),
+    Member::function(q!(accept), 1..=1, |vm, args| when_readable(vm, args, accept)),
+    Member::function(q!(recv), 2..=3, |vm, args| {
+        when_received(vm, args, |vm, args| Ok(receive_bytes(vm, args)?.0))
+    }),
+    Member::function(q!(recvfrom), 2..=3, |vm, args| {
+        when_received(vm, args, |vm, args| {
+            let (bytes, sender) = receive_bytes(vm, args)?;
+            let sender = address::build(vm, sender, types::BYTES)?;
+            vm.new_pair(bytes, sender)
+        })
+    }),
+];
 
 const METHODS: &[Member] = &[
     Member::function(q!(close), 1..=1, |vm, args| control(vm, args[0], Control::Close).map(|_| Value::NONE)),
@@ -47,7 +67,6 @@ const METHODS: &[Member] = &[
         let backlog = vm.int_or(args.get(1).copied().unwrap_or_default(), DEFAULT_BACKLOG)?;
         configure(vm, args[0], |socket| socket.listen(backlog.max(0)))
     }),
-    Member::function(q!(accept), 1..=1, accept),
     Member::function(q!(connect), 2..=2, connect),
     Member::function(q!(send), 2..=2, |vm, args| send(vm, args, None)),
     Member::function(q!(sendto), 3..=3, |vm, args| {
@@ -61,12 +80,6 @@ const METHODS: &[Member] = &[
             rest = rest.part(count, usize::MAX);
         }
         Ok(Value::NONE)
-    }),
-    Member::function(q!(recv), 2..=3, |vm, args| Ok(receive_bytes(vm, args)?.0)),
-    Member::function(q!(recvfrom), 2..=3, |vm, args| {
-        let (bytes, sender) = receive_bytes(vm, args)?;
-        let sender = address::build(vm, sender, types::BYTES)?;
-        vm.new_pair(bytes, sender)
     }),
     Member::function(q!(settimeout), 2..=2, |vm, args| {
         let seconds = args[1].given().map(|seconds| vm.to_float(seconds)).transpose()?;
@@ -102,6 +115,26 @@ fn construct(vm: &mut Vm, _: Value, args: Args<'_>) -> Res {
     let socket = vm.host.network().map(|network| network.open(transport).map(Rc::new)).transpose();
     let socket = socket.map_err(|error| vm.socket_error(error))?;
     new_socket(vm, Open { socket, transport, timeout: None })
+}
+
+fn when_readable(vm: &mut Vm, args: &[Value], finish: Call) -> Res {
+    let timeout = vm.find_socket(args[0]).and_then(|open| open.timeout);
+    let wants_nothing = args.get(1) == Some(&Value::small(0));
+    if wants_nothing || timeout == Some(Duration::ZERO) || !vm.shares_network() {
+        return finish(vm, args);
+    }
+    let blocked = Blocked {
+        is_ready: |vm, args| Ok(control(vm, args[0], Control::Poll(READABLE))? != 0),
+        finish,
+        give_up: |vm, _| Err(vm.errno_error(ETIMEDOUT)),
+        deadline: timeout.map(|timeout| vm.uptime().saturating_add(timeout)),
+    };
+    vm.begin_when_ready(blocked, args)
+}
+
+fn when_received(vm: &mut Vm, args: &[Value], finish: Call) -> Res {
+    let flags = vm.int_or(args.get(2).copied().unwrap_or_default(), 0)?;
+    if flags & MSG_DONTWAIT.on(vm.board) == 0 { when_readable(vm, args, finish) } else { finish(vm, args) }
 }
 
 fn new_socket(vm: &mut Vm, open: Open) -> Res {

@@ -12,7 +12,7 @@ use crate::vm::Vm;
 /// How often a wait looks for Ctrl-C and for the end of the run.
 pub(super) const SLICE: Duration = Duration::from_millis(20);
 /// What other threads get between two looks at the sockets.
-const TURN: Duration = Duration::from_millis(1);
+pub(super) const TURN: Duration = Duration::from_millis(1);
 
 impl Vm {
     pub(super) fn after_real_wait(&mut self, waited: Duration) -> Res<()> {
