@@ -64,6 +64,11 @@ pub trait Host {
     /// Whether Ctrl-C was pressed since the last call. Called thousands of times a second.
     fn take_interrupt(&mut self) -> bool;
 
+    /// Whether that interrupt ends the run, whatever the program would do about it.
+    fn ends_run(&mut self) -> bool {
+        false
+    }
+
     /// Says whether code runs that Ctrl-C should interrupt. At the prompt it is a byte of input instead,
     /// where the host can tell the two apart.
     fn set_interruptible(&mut self, _: bool) {}

@@ -32,7 +32,7 @@ pub(crate) fn cost(instruction: Instruction) -> i32 {
     }
 }
 
-fn duration_of(units: i64) -> Duration {
+pub(crate) fn duration_of(units: i64) -> Duration {
     Duration::from_nanos(units.max(0) as u64 * NANOS_PER_UNIT)
 }
 
@@ -52,6 +52,9 @@ impl Vm {
             self.poll_parts();
         }
         let pressed = self.host.take_interrupt();
+        if pressed && self.host.ends_run() {
+            return Err(Raised::HALT);
+        }
         if self.route_interrupt(pressed)? { self.interrupt() } else { Ok(()) }
     }
 

@@ -17,6 +17,7 @@ mod interpreter;
 mod modules;
 mod native;
 mod objects;
+mod profile;
 mod protocol;
 mod qstr;
 mod repl;
@@ -32,6 +33,7 @@ use ferrule_compiler::{CompileError, Mode, mpy};
 use ferrule_machine::{Host, PartSpec, PartView, Stream};
 
 use crate::interpreter::Wait;
+pub use crate::profile::report as profiling;
 use crate::protocol::Style;
 pub use crate::repl::{repl, serve};
 use crate::value::{Raised, Value};
@@ -109,7 +111,24 @@ pub fn run(options: &RunOptions, source: &[u8], host: Box<dyn Host>) -> Outcome 
 
 /// As [`run`], and gives how the parts look at the end.
 pub fn run_and_view(options: &RunOptions, source: &[u8], host: Box<dyn Host>) -> (Outcome, Vec<PartView>) {
+    let (outcome, vm) = run_to_end(options, source, host, false);
+    (outcome, vm.machine.part_views())
+}
+
+/// As [`run_and_view`], and with `is_profiled` gives what took the heap and the time. The program cannot tell.
+pub fn run_and_profile(
+    options: &RunOptions,
+    source: &[u8],
+    host: Box<dyn Host>,
+    is_profiled: bool,
+) -> (Outcome, Vec<PartView>, Option<profiling::Profile>) {
+    let (outcome, mut vm) = run_to_end(options, source, host, is_profiled);
+    (outcome, vm.machine.part_views(), vm.finish_profile())
+}
+
+fn run_to_end(options: &RunOptions, source: &[u8], host: Box<dyn Host>, is_profiled: bool) -> (Outcome, Vm) {
     let mut vm = Vm::new(options, host).with_parts(options);
+    vm.profiler = is_profiled.then(Box::default);
     loop {
         let outcome = run_script(&mut vm, options, source);
         let outcome = vm.report_fault(Stream::Stderr).unwrap_or(outcome);
@@ -117,12 +136,12 @@ pub fn run_and_view(options: &RunOptions, source: &[u8], host: Box<dyn Host>) ->
         vm.show_parts();
         vm.show_vitals(Duration::ZERO);
         if !vm.machine.is_resetting || vm.machine.clock.is_over(vm.host.as_mut()) {
-            return (outcome, vm.machine.part_views());
+            return (outcome, vm);
         }
         if !options.lives_on() {
             vm.host
                 .write(Stream::Stderr, b"The board has reset. With --for, the script would start again.\n");
-            return (outcome, vm.machine.part_views());
+            return (outcome, vm);
         }
         vm = vm.hard_reset(options);
     }

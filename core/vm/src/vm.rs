@@ -46,6 +46,7 @@ pub(crate) struct Vm {
     pub(crate) modules: Modules,
     /// What ends the run where the board would freeze.
     pub(crate) fault: Option<crate::Uncaught>,
+    pub(crate) profiler: Option<Box<crate::profile::Profiler>>,
     pub(crate) board: &'static Board,
     pub(crate) machine: Machine,
     pub(crate) host: Box<dyn Host>,
@@ -103,6 +104,7 @@ impl Vm {
             rom: Rom::default(),
             modules: Modules::default(),
             fault: None,
+            profiler: None,
             board,
             machine: Machine::new(clock, Flash::new(board.flash_bytes, host.as_mut()), board.gpio_count)
                 .with_chip(chip),
@@ -123,6 +125,7 @@ impl Vm {
         }
         self.load_modules(options)?;
         self.start_budget();
+        self.start_profile();
         Ok(())
     }
 

@@ -99,6 +99,8 @@ pub(crate) struct Place {
     pub(crate) line: u32,
     /// What all the code up to and with this op costs the budget.
     pub(crate) cost: i32,
+    /// The same, up to where this op's line, or the last label in it, begins.
+    pub(crate) cost_before_line: i32,
     pub(crate) handler: Option<u32>,
     /// Whether it is inside an `except` or `finally` clause.
     pub(crate) in_handler: bool,

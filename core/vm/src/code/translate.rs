@@ -100,7 +100,10 @@ impl Translator<'_> {
                 let has_begun = |block: usize| self.flow.blocks[block].handler <= self.index;
                 let in_handler = self.flow.enclosing(&state).any(has_begun);
                 let cost = costs[self.index + 1];
-                self.stack.place = Place { line: located.line, cost, handler, in_handler };
+                let before = self.stack.place;
+                let goes_on = before.line == located.line && !self.flow.is_label[self.index];
+                let cost_before_line = if goes_on { before.cost_before_line } else { costs[self.index] };
+                self.stack.place = Place { line: located.line, cost, cost_before_line, handler, in_handler };
                 self.stack.tidy();
                 self.instruction(located.instruction, &state)?;
                 falls_in = located.instruction.falls_through();

@@ -83,6 +83,13 @@ impl Blocks {
             .filter_map(|start| Some(start..start + self.length(start as u32)?))
     }
 
+    /// The length of the longest run of free blocks.
+    pub(crate) fn longest_free(&self) -> usize {
+        let mut runs = self.states.rsplit(|&state| state != FREE).map(<[u8]>::len);
+        let last = runs.next().unwrap_or(0) + self.total - self.states.len();
+        runs.fold(last, usize::max)
+    }
+
     /// Takes the lowest free block, if it is where the last one was found.
     #[inline(always)]
     pub(crate) fn take_next(&mut self) -> Option<u32> {

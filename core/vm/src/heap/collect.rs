@@ -1,12 +1,29 @@
 //! Mark and sweep. As on the board it is conservative: any word that is the address of an
 //! allocation's first block keeps that allocation alive.
 
-use super::{BLOCK_BYTES, ROM_OBJECTS, address_of, block_at};
+use super::{BLOCK_BYTES, Blocks, ROM_OBJECTS, address_of, block_at};
 use crate::value::Value;
 use crate::vm::Vm;
 
 impl Vm {
     pub(crate) fn collect(&mut self) {
+        self.mark_and_sweep();
+        self.heap.blocks_since_collection = 0;
+        self.profile_collection();
+        self.forget_dead_code();
+        self.close_files(Self::was_collected);
+        self.close_dead_sockets();
+        self.forget_dead_inflaters();
+    }
+
+    /// What a collection would leave. The heap stays as it is.
+    pub(crate) fn live_blocks(&mut self) -> Blocks {
+        let before = self.heap.blocks.clone();
+        self.mark_and_sweep();
+        std::mem::replace(&mut self.heap.blocks, before)
+    }
+
+    fn mark_and_sweep(&mut self) {
         let mut roots = self.heap.temporaries.clone();
         self.threads.add_roots(&mut roots);
         self.qstrs.add_roots(&mut roots);
@@ -27,11 +44,6 @@ impl Vm {
             }
         }
         self.heap.blocks.sweep();
-        self.heap.blocks_since_collection = 0;
-        self.forget_dead_code();
-        self.close_files(Self::was_collected);
-        self.close_dead_sockets();
-        self.forget_dead_inflaters();
     }
 
     /// Right after a collection: whether `value` was freed.

@@ -8,8 +8,7 @@ mod blocks;
 mod collect;
 mod memory;
 
-pub(crate) use blocks::BLOCK_BYTES;
-use blocks::Blocks;
+pub(crate) use blocks::{BLOCK_BYTES, Blocks};
 pub(crate) use memory::{HEAP_START, MAX_REACH, Memory, ROM_OBJECTS, ROM_TEXT, STACK, Span, THREAD_STACKS};
 
 use crate::clock::ALLOCATION_COST;
@@ -31,12 +30,21 @@ pub(crate) struct Policy {
     in_rom: bool,
 }
 
+impl Policy {
+    /// Whether it has nothing to say about an allocation that fits.
+    fn is_silent(self) -> bool {
+        Self { manual: false, ..self } == Self::default()
+    }
+}
+
 #[derive(Clone)]
 pub(crate) struct Heap {
     blocks: Blocks,
     policy: Policy,
-    /// Whether the policy has nothing to say about an allocation that fits.
+    /// Whether neither the policy nor the profiler has to know of an allocation that fits.
     unwatched: bool,
+    /// Whether the profiler is told of each change.
+    is_traced: bool,
     blocks_since_collection: u32,
     rom_objects_end: u32,
     rom_text_end: u32,
@@ -50,6 +58,7 @@ impl Heap {
             blocks: Blocks::new((bytes / BLOCK_BYTES) as usize),
             policy: Policy { collect_always, ..Policy::default() },
             unwatched: !collect_always,
+            is_traced: false,
             blocks_since_collection: 0,
             rom_objects_end: ROM_OBJECTS.address,
             rom_text_end: ROM_TEXT.address,
@@ -85,7 +94,19 @@ impl Heap {
 
     pub(crate) fn change_policy(&mut self, change: impl FnOnce(&mut Policy)) {
         change(&mut self.policy);
-        self.unwatched = Policy { manual: false, ..self.policy } == Policy::default();
+        self.unwatched = !self.is_traced && self.policy.is_silent();
+    }
+
+    pub(crate) fn trace(&mut self) {
+        (self.is_traced, self.unwatched) = (true, false);
+    }
+
+    pub(crate) fn is_traced(&self) -> bool {
+        self.is_traced
+    }
+
+    pub(crate) fn blocks(&self) -> &Blocks {
+        &self.blocks
     }
 
     /// The bytes of the allocation that starts at `address`, or `None` if none does.
@@ -124,10 +145,7 @@ impl Vm {
     /// One block, neither cleared nor kept alive, if that needs no collection.
     #[inline(always)]
     pub(crate) fn quick_block(&mut self) -> Option<Value> {
-        if !self.heap.unwatched {
-            return None;
-        }
-        let block = match self.heap.blocks.take_next() {
+        let block = match if self.heap.unwatched { self.heap.blocks.take_next() } else { None } {
             Some(block) => block,
             None => self.search_block()?,
         };
@@ -137,7 +155,19 @@ impl Vm {
 
     #[inline(never)]
     fn search_block(&mut self) -> Option<u32> {
-        self.heap.blocks.take(1)
+        if self.heap.unwatched {
+            return self.heap.blocks.take(1);
+        }
+        let block = self.heap.policy.is_silent().then(|| self.heap.blocks.take(1))??;
+        self.resized(block, 0, 1);
+        Some(block)
+    }
+
+    #[inline(always)]
+    fn resized(&mut self, block: u32, old: usize, new: usize) {
+        if self.heap.is_traced {
+            self.profile_resize(block, old, new);
+        }
     }
 
     /// Zeroed bytes, or the board's `MemoryError`. No bytes give the null address.
@@ -162,7 +192,7 @@ impl Vm {
         if count == 0 {
             return Some(0);
         }
-        if !self.heap.unwatched {
+        if !self.heap.unwatched && !self.heap.policy.is_silent() {
             let policy = self.heap.policy;
             if policy.in_rom {
                 let address = self.heap.rom_objects_end;
@@ -183,7 +213,9 @@ impl Vm {
             self.heap.blocks_since_collection =
                 self.heap.blocks_since_collection.saturating_add(count as u32);
         }
-        let address = address_of(self.heap.blocks.take(count).or_else(|| self.make_room(count))?);
+        let block = self.heap.blocks.take(count).or_else(|| self.make_room(count))?;
+        self.resized(block, 0, count);
+        let address = address_of(block);
         self.budget = self.budget.wrapping_sub(ALLOCATION_COST);
         match count {
             2 => self.mem.write(address, [Value::NULL; 8]),
@@ -207,6 +239,7 @@ impl Vm {
     /// The error for a request of `bytes` that cannot be met.
     #[cold]
     pub(crate) fn out_of_memory(&mut self, bytes: usize) -> Raised {
+        self.profile_failure(bytes);
         if self.heap.policy.locks > 0 {
             self.error(types::MEMORY_ERROR, "memory allocation failed, heap is locked")
         } else {
@@ -237,9 +270,11 @@ impl Vm {
         let old_bytes = Span::new(address, old * BLOCK_BYTES as usize);
         if new < old {
             self.heap.blocks.release(start + new..start + old);
+            self.resized(start as u32, old, new);
             return Some(if new == 0 { 0 } else { address });
         }
         if self.heap.blocks.extend(start + old..start + new) {
+            self.resized(start as u32, old, new);
             self.mem.bytes_mut(Span::new(old_bytes.end(), (new - old) * BLOCK_BYTES as usize)).fill(0);
             return Some(address);
         }
@@ -258,6 +293,7 @@ impl Vm {
             && let Some(count) = self.heap.blocks.length(block)
         {
             self.heap.blocks.release(block as usize..block as usize + count);
+            self.resized(block, count, 0);
         }
     }
 

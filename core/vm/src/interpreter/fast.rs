@@ -77,7 +77,18 @@ impl Vm {
     }
 
     /// Runs the frames above the first `floor` until the lowest of them ends or yields, or the thread's turn does.
+    #[inline]
     pub(super) fn run_frames(&mut self, floor: usize) -> Res {
+        if self.profiler.is_none() {
+            return self.run_frames_as::<false>(floor);
+        }
+        let outcome = self.run_frames_as::<true>(floor);
+        self.profile_frames();
+        outcome
+    }
+
+    #[inline(never)]
+    fn run_frames_as<const PROFILED: bool>(&mut self, floor: usize) -> Res {
         let temporaries = self.heap.temporary_count();
         let mut outcome = self.signal(Value::PENDING);
         loop {
@@ -86,13 +97,13 @@ impl Vm {
             if outcome != Ok(Value::PENDING) {
                 return outcome.inspect_err(|raised| _ = self.keep(raised.0));
             }
-            outcome = self.dispatch(temporaries);
+            outcome = self.dispatch::<PROFILED>(temporaries);
         }
     }
 
     /// Runs ops until one has an outcome that is not simply a value for a register.
     #[inline(always)]
-    fn dispatch(&mut self, temporaries: usize) -> Res {
+    fn dispatch<const PROFILED: bool>(&mut self, temporaries: usize) -> Res {
         let (mut cursor, mut registers) = self.resume_point();
 
         macro_rules! go {
@@ -237,6 +248,10 @@ impl Vm {
         }
 
         loop {
+            if PROFILED {
+                self.frames.top_mut().cursor = cursor;
+                self.profile_op();
+            }
             // SAFETY: the top frame holds the code, and each arm copies its fields before it does more.
             match *unsafe { cursor.op() } {
                 Op::Move { dst, src } => store!(dst, Some(registers.get(src))),

@@ -196,6 +196,10 @@ impl Frames {
         self.list.get(frame).is_some_and(|frame| frame.place().in_handler)
     }
 
+    pub(crate) fn depth(&self) -> usize {
+        self.list.len()
+    }
+
     /// Each running function and its line, the outermost first.
     pub(crate) fn lines(&self) -> impl DoubleEndedIterator<Item = (&Rc<Code>, u32)> {
         let running = self.list.iter().filter(|frame| !matches!(frame.op(), Op::Wait));

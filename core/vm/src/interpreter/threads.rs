@@ -160,6 +160,7 @@ impl Vm {
         std::mem::swap(&mut self.frames, &mut next.frames);
         std::mem::swap(&mut self.locals, &mut next.locals);
         self.heap.change_policy(|policy| std::mem::swap(&mut policy.locks, &mut next.heap_locks));
+        self.profile_frames();
         next
     }
 

@@ -81,9 +81,7 @@ fn mem_info(vm: &mut Vm, args: &[Value]) -> Res {
     let total_blocks = total / BLOCK_BYTES as usize;
     let of_length = |length| vm.heap.allocations().filter(|blocks| blocks.len() == length).count();
     let longest = vm.heap.allocations().map(|blocks| blocks.len()).max().unwrap_or(0);
-    let gap_starts = std::iter::once(0).chain(vm.heap.allocations().map(|blocks| blocks.end));
-    let gap_ends = vm.heap.allocations().map(|blocks| blocks.start).chain([total_blocks]);
-    let longest_gap = gap_starts.zip(gap_ends).map(|(start, end)| end - start).max().unwrap_or(0);
+    let longest_gap = vm.heap.blocks().longest_free();
 
     _ = writeln!(out, "stack: {} out of {}", vm.stack_use(), vm.board.stack_bytes);
     _ = writeln!(out, "GC: total: {total}, used: {used}, free: {}", total - used);

@@ -113,8 +113,8 @@ impl Vm {
     /// The board after a reset, before it boots.
     pub(crate) fn hard_reset(mut self, options: &RunOptions) -> Self {
         self.end_slice();
-        let Self { mut host, machine, modules, .. } = self;
-        let mut vm = Self { machine: machine.hard_reset(host.as_mut()), ..Self::new(options, host) };
+        let Self { mut host, machine, modules, profiler, .. } = self;
+        let mut vm = Self { machine: machine.hard_reset(host.as_mut()), profiler, ..Self::new(options, host) };
         vm.modules.console = modules.console;
         vm
     }
