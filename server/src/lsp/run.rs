@@ -2,9 +2,11 @@
 //!
 //! A thread of its own owns the run, so that neither analysis nor the program can hold up a stop.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::mpsc;
 
+use ferrule_vm::profiling::Profile;
 use lsp_types::{
     ClientCapabilities, CodeLens, Command, Diagnostic, DiagnosticSeverity, ExecuteCommandParams,
     NumberOrString, Range, Url,
@@ -17,11 +19,12 @@ use tower_lsp::jsonrpc::{Error, Result};
 use super::convert::request_failed;
 use super::lane::Lane;
 use super::run_events::{Audience, Started};
-use super::run_process::Process;
+use super::run_process::{Finding, Process};
 use super::state::View;
 use super::workspace::Workspace;
 use crate::position;
 use crate::run::files::Files;
+use crate::run::profile::{self, table};
 use crate::run::protocol::{Job, RunInput, Uncaught};
 
 const RUN_COMMAND: &str = "ferrule.run";
@@ -58,12 +61,14 @@ impl Runner {
             RUN_COMMAND => {
                 let uri = params.arguments.first().and_then(|uri| Url::parse(uri.as_str()?).ok());
                 let uri = uri.ok_or_else(|| Error::invalid_params("`ferrule.run` takes a document's URI"))?;
+                let profile = params.arguments.get(1).is_some_and(|options| options["profile"] == true);
                 // Both are queued now: the run sees just the edits before it, and a later stop finds it.
                 let (send_views, views) = mpsc::channel();
                 self.workspace
                     .update(move |state| drop(send_views.send((state.views(), state.settings.network))));
-                self.lane
-                    .queue(move |runs| drop(reply.send(runs.start(&uri, views.recv().unwrap_or_default()))));
+                self.lane.queue(move |runs| {
+                    drop(reply.send(runs.start(&uri, profile, views.recv().unwrap_or_default())))
+                });
             }
             STOP_COMMAND => self.lane.queue(move |runs| {
                 runs.process = None;
@@ -91,9 +96,13 @@ pub fn lens(uri: Url) -> CodeLens {
 }
 
 impl Runs {
-    fn start(&mut self, uri: &Url, (views, network): (Vec<View>, bool)) -> Result<()> {
+    fn start(&mut self, uri: &Url, profile: bool, (views, network): (Vec<View>, bool)) -> Result<()> {
         let script = views.iter().find(|view| view.uri == *uri).cloned();
         let script = script.ok_or_else(|| Error::invalid_params(format!("open {uri} to run it")))?;
+        if profile {
+            profile::check_language(Path::new(uri.path()))
+                .map_err(|error| request_failed(error.to_string()))?;
+        }
         self.process = None;
         for view in &views {
             self.workspace.clear_added(view.uri.clone());
@@ -111,6 +120,7 @@ impl Runs {
             script_name: script_name.clone(),
             source: text(&script),
             network,
+            profile,
             parts: project.parts.clone(),
             buffers: views.iter().filter_map(|view| Some((view.path.clone()?, text(view)))).collect(),
         };
@@ -123,7 +133,10 @@ impl Runs {
         };
         let sources = Sources { files, script_name, script, views };
         let workspace = self.workspace.clone();
-        let mark = move |uncaught: Uncaught| sources.mark(&uncaught, &workspace);
+        let mark = move |finding, audience: &mut Audience| match finding {
+            Finding::Uncaught(uncaught) => sources.mark(&uncaught, &workspace),
+            Finding::Profile(profile) => sources.show_profile(&profile, audience),
+        };
         let process = Process::start(&job, Audience::new(self.has_terminal, started), mark)
             .map_err(|error| request_failed(format!("cannot start the program: {error}")))?;
         self.process = Some(process);
@@ -163,6 +176,21 @@ impl Sources {
             ..Default::default()
         };
         workspace.add_until_edit(view.uri.clone(), view.version, diagnostic);
+    }
+
+    fn show_profile(&self, profile: &Profile, audience: &mut Audience) {
+        let path = |file: &str| self.files.disk.locate(file).filter(|path| path.is_file());
+        let uri = |file| match self.view_of(file) {
+            Some(view) => Some(view.uri.clone()),
+            None => Url::from_file_path(ferrule_analysis::normalize(&path(file)?)).ok(),
+        };
+        let text = |file: &str| match self.view_of(file) {
+            Some(view) => Some(String::from(&view.text.rope)),
+            None => String::from_utf8(crate::source::read(&path(file)?).ok()?).ok(),
+        };
+        let names = BTreeSet::from_iter(profile.lines.iter().map(|line| line.at.file.as_str()));
+        let files = names.into_iter().filter_map(|file| Some((file, uri(file)?))).collect();
+        audience.profile(profile, &files, &table::render(profile, text));
     }
 
     fn view_of(&self, file: &str) -> Option<&View> {

@@ -1,5 +1,8 @@
 //! Tells the editor about a run: by `ferrule/runEvent` if it has a terminal for runs, else in its log.
 
+use std::collections::BTreeMap;
+
+use ferrule_vm::profiling::Profile;
 use lsp_types::notification::{LogMessage, Notification};
 use lsp_types::{LogMessageParams, MessageType, Url};
 use serde::Serialize;
@@ -17,6 +20,13 @@ enum RunEvent {}
 impl Notification for RunEvent {
     type Params = Value;
     const METHOD: &'static str = "ferrule/runEvent";
+}
+
+enum Profiled {}
+
+impl Notification for Profiled {
+    type Params = Value;
+    const METHOD: &'static str = "ferrule/profile";
 }
 
 #[derive(Serialize)]
@@ -89,6 +99,12 @@ impl Audience {
             event["kind"] = json!("board");
             transport::notify::<RunEvent>(event);
         }
+    }
+
+    /// `files` has the URIs of the profile's files, by their names.
+    pub fn profile(&mut self, profile: &Profile, files: &BTreeMap<&str, Url>, table: &str) {
+        transport::notify::<Profiled>(json!({ "uri": self.run.uri, "files": files, "profile": profile }));
+        self.output(false, &format!("\n{table}"));
     }
 
     /// Tells whether the editor can answer.

@@ -5,10 +5,13 @@ use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::JoinHandle;
-use std::time::Duration;
+use std::time::{Duration, Instant};
+
+use ferrule_vm::profiling::Profile;
 
 use super::run_events::{Audience, Ending};
 use crate::run::child;
+use crate::run::inbox::TIME_TO_END;
 use crate::run::protocol::{self, Job, Report, RunInput, Uncaught};
 
 /// Editors take messages faster than they can show them, so the relay keeps to this pace. The pipe then fills
@@ -17,11 +20,18 @@ const BYTES_PER_SECOND: u32 = 512 << 10;
 /// What a message costs an editor besides its text, counted in bytes of text.
 const MESSAGE_COST: usize = 64;
 
+/// What a run leaves to be shown in its sources.
+pub enum Finding {
+    Uncaught(Uncaught),
+    Profile(Box<Profile>),
+}
+
 /// Dropping it stops the run, and returns once the editor has been told.
 pub struct Process {
     child: Arc<Running>,
     stop: Sender<()>,
     relay: Option<JoinHandle<()>>,
+    is_profiled: bool,
 }
 
 struct Running {
@@ -49,8 +59,9 @@ impl Process {
     pub fn start(
         job: &Job,
         audience: Audience,
-        on_uncaught: impl Fn(Uncaught) + Send + 'static,
+        on_finding: impl Fn(Finding, &mut Audience) + Send + 'static,
     ) -> io::Result<Self> {
+        let is_profiled = job.profile;
         let job = protocol::encode(job)?;
         let mut command = Command::new(std::env::current_exe()?);
         let mut process =
@@ -61,10 +72,10 @@ impl Process {
 
         audience.started();
         let (stop, stopped) = mpsc::channel();
-        let relay = Relay { child: child.clone(), stopped, audience };
+        let relay = Relay { child: child.clone(), stopped, audience, is_profiled };
         let relay =
-            std::thread::Builder::new().name("run output".into()).spawn(|| relay.run(output, on_uncaught))?;
-        Ok(Self { child, stop, relay: Some(relay) })
+            std::thread::Builder::new().name("run output".into()).spawn(|| relay.run(output, on_finding))?;
+        Ok(Self { child, stop, relay: Some(relay), is_profiled })
     }
 
     pub fn send(&self, input: &RunInput) {
@@ -76,6 +87,13 @@ impl Drop for Process {
     fn drop(&mut self) {
         // Each fails only if the run is over already.
         let _ = self.stop.send(());
+        if self.is_profiled {
+            self.send(&RunInput::Stop);
+            let start = Instant::now();
+            while self.relay.as_ref().is_some_and(|it| !it.is_finished()) && start.elapsed() < TIME_TO_END {
+                std::thread::sleep(Duration::from_millis(2));
+            }
+        }
         let _ = self.child.process().kill();
         let _ = self.relay.take().map(JoinHandle::join);
     }
@@ -85,11 +103,12 @@ struct Relay {
     child: Arc<Running>,
     stopped: Receiver<()>,
     audience: Audience,
+    is_profiled: bool,
 }
 
 impl Relay {
-    fn run(mut self, output: ChildStdout, on_uncaught: impl Fn(Uncaught)) {
-        let ending = self.forward(BufReader::new(output), on_uncaught);
+    fn run(mut self, output: ChildStdout, on_finding: impl Fn(Finding, &mut Audience)) {
+        let ending = self.forward(BufReader::new(output), on_finding);
         // The pipe is closed by now, so the child cannot be stuck in a write.
         let mut process = self.child.process();
         let _ = process.kill().and_then(|()| process.wait());
@@ -97,7 +116,11 @@ impl Relay {
         self.audience.ended(ending);
     }
 
-    fn forward(&mut self, mut output: BufReader<ChildStdout>, on_uncaught: impl Fn(Uncaught)) -> Ending {
+    fn forward(
+        &mut self,
+        mut output: BufReader<ChildStdout>,
+        on_finding: impl Fn(Finding, &mut Audience),
+    ) -> Ending {
         while let Some(report) = protocol::receive(&mut output) {
             let mut cost = MESSAGE_COST;
             match report {
@@ -112,14 +135,20 @@ impl Relay {
                         self.child.send(&RunInput::End);
                     }
                 }
+                Report::Profile(profile) => on_finding(Finding::Profile(profile), &mut self.audience),
                 Report::Ended { exit_code, uncaught } => {
                     if let Some(uncaught) = uncaught {
-                        on_uncaught(uncaught);
+                        on_finding(Finding::Uncaught(uncaught), &mut self.audience);
                     }
                     return Ending::Exited(exit_code);
                 }
             }
             if self.stopped.recv_timeout(Duration::from_secs(cost as u64) / BYTES_PER_SECOND).is_ok() {
+                let mut rest =
+                    std::iter::from_fn(|| self.is_profiled.then(|| protocol::receive(&mut output))?);
+                if let Some(Report::Profile(profile)) = rest.find(|it| matches!(it, Report::Profile(_))) {
+                    on_finding(Finding::Profile(profile), &mut self.audience);
+                }
                 return Ending::Stopped;
             }
         }

@@ -7,6 +7,7 @@ use ferrule_boards::Board;
 use ferrule_vm::HEAP_LIMITS;
 
 use super::files::Files;
+use super::profile::ProfileArgs;
 use crate::config::Project;
 
 const KIB: f64 = 1024.0;
@@ -48,6 +49,9 @@ pub struct Args {
     /// At the end, save how the parts look in this folder: parts.json, and a PNG of each display
     #[arg(long, value_name = "DIR", conflicts_with = "device")]
     pub snapshot: Option<PathBuf>,
+
+    #[command(flatten)]
+    pub profiling: ProfileArgs,
 
     /// Collect garbage at every allocation, to test the VM.
     #[arg(long, hide = true)]

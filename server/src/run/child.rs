@@ -43,10 +43,17 @@ pub fn serve() -> anyhow::Result<ExitCode> {
         collect_always: false,
         parts: job.parts,
     };
-    let run = |host| ferrule_vm::run(&options, job.source.as_bytes(), host);
+    let mut profile = None;
+    let run = |host| {
+        let outcome;
+        (outcome, _, profile) =
+            ferrule_vm::run_and_profile(&options, job.source.as_bytes(), host, job.profile);
+        outcome
+    };
     let panel = Feed::start(board, |frame| report(&Report::Board(frame)));
     let pipe = Pipe { stdout: Utf8Decoder::default(), stderr: Utf8Decoder::default(), panel };
     let outcome = super::on_vm_thread(board, files, pipe, inbox, run)?;
+    profile.into_iter().for_each(|profile| report(&Report::Profile(Box::new(profile))));
 
     let exit_code = super::exit_code(&outcome);
     let uncaught = match outcome {
@@ -68,6 +75,7 @@ fn follow_server(inbox: Inbox, has_parts: bool) {
                 RunInput::Text { text } => inbox.deliver(Input::Bytes(text.into_bytes())),
                 RunInput::End => inbox.deliver(Input::End),
                 RunInput::Interrupt => inbox.deliver(Input::Interrupted),
+                RunInput::Stop => inbox.end_run(),
                 RunInput::Part { input } if has_parts => inbox.deliver_to_part(input),
                 // The VM would never take it, so it would cut every sleep short.
                 RunInput::Part { .. } => {}

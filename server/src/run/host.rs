@@ -172,6 +172,10 @@ impl<C: Console> Host for RunHost<C> {
         self.inbox.take_interrupt()
     }
 
+    fn ends_run(&mut self) -> bool {
+        self.inbox.is_ending()
+    }
+
     fn set_interruptible(&mut self, interruptible: bool) {
         self.inbox.set_interruptible(interruptible);
     }

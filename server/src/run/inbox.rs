@@ -8,6 +8,8 @@ use std::time::Duration;
 use ferrule_machine::{Input, PartInput};
 
 const CTRL_C: u8 = 3;
+/// How long a run that is told to end has for its last report.
+pub const TIME_TO_END: Duration = Duration::from_secs(3);
 const NEVER_POISONED: &str = "nothing panics while it holds the inbox";
 
 #[derive(Clone, Default)]
@@ -25,9 +27,30 @@ struct Shared {
     /// Whether there are any, which the VM polls too.
     has_part_input: AtomicBool,
     changed: Condvar,
+    /// Whether the run has a report to give, and so must not simply be killed.
+    ends_gently: bool,
+    is_ending: AtomicBool,
 }
 
 impl Inbox {
+    pub fn ending_gently() -> Self {
+        Self(Arc::new(Shared { ends_gently: true, ..Shared::default() }))
+    }
+
+    pub fn ends_gently(&self) -> bool {
+        self.0.ends_gently
+    }
+
+    /// An interrupt that the program cannot catch.
+    pub fn end_run(&self) {
+        self.0.is_ending.store(true, Ordering::SeqCst);
+        self.deliver(Input::Interrupted);
+    }
+
+    pub fn is_ending(&self) -> bool {
+        self.0.is_ending.load(Ordering::SeqCst)
+    }
+
     pub fn deliver(&self, input: Input) {
         // Held for an interrupt too, or a thread that is about to wait could miss it.
         let mut inputs = self.inputs();
@@ -73,7 +96,7 @@ impl Inbox {
     }
 
     pub fn take_interrupt(&self) -> bool {
-        self.is_interrupted() && self.0.interrupted.swap(false, Ordering::Relaxed)
+        self.is_interrupted() && self.0.interrupted.swap(self.is_ending(), Ordering::Relaxed)
     }
 
     /// Whether [`Self::wait_for_input`] would return at once.

@@ -11,6 +11,7 @@ pub mod inbox;
 mod lookalike;
 pub mod panel;
 pub mod pins;
+pub mod profile;
 pub mod protocol;
 mod snapshot;
 pub mod terminal;
@@ -37,6 +38,7 @@ use crate::{config, excerpt, source};
 
 /// `ferrule run`.
 pub fn run(args: Args, board: Option<&'static Board>) -> anyhow::Result<ExitCode> {
+    args.profiling.check(&args.file)?;
     let script_name = args.file.to_string_lossy().into_owned();
     let source = source::read(&args.file).with_context(|| format!("cannot run {script_name}"))?;
     let project = config::project_of(&args.file, board)?;
@@ -55,12 +57,13 @@ pub fn run(args: Args, board: Option<&'static Board>) -> anyhow::Result<ExitCode
         parts: project.parts.clone(),
     };
     let trace = args.trace.map(|path| Trace::create(&path, project.board)).transpose()?;
-    let inbox = Inbox::default();
+    let inbox = if args.profiling.is_wanted() { Inbox::ending_gently() } else { Inbox::default() };
     let terminal = Terminal::attach(inbox.clone())?.with_trace(trace);
-    let mut views = Vec::new();
-    let outcome = on_vm_thread(options.board, files, terminal, inbox, |host| {
+    let (mut views, mut profile) = (Vec::new(), None);
+    let outcome = on_vm_thread(options.board, files, terminal, inbox.clone(), |host| {
         let outcome;
-        (outcome, views) = ferrule_vm::run_and_view(&options, &source, host);
+        (outcome, views, profile) =
+            ferrule_vm::run_and_profile(&options, &source, host, args.profiling.is_wanted());
         outcome
     })?;
     if let Some(folder) = &args.snapshot {
@@ -83,7 +86,14 @@ pub fn run(args: Args, board: Option<&'static Board>) -> anyhow::Result<ExitCode
         // With stderr closed there is nobody left to tell.
         let _ = writeln!(anstream::stderr(), "\n{explanation}");
     }
-    Ok(ExitCode::from(exit_code(&outcome)))
+    if let Some(profile) = &profile {
+        let disk = Files::new(&project, std::env::current_dir()?).disk;
+        args.profiling.deliver(profile, |file| {
+            let text = if file == name { source.clone() } else { source::read(&disk.locate(file)?).ok()? };
+            String::from_utf8(text).ok()
+        })?;
+    }
+    Ok(ExitCode::from(if inbox.is_ending() { terminal::INTERRUPTED as u8 } else { exit_code(&outcome) }))
 }
 
 /// All output has reached the console when this returns.

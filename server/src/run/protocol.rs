@@ -7,6 +7,7 @@ use std::io::BufRead;
 use std::path::PathBuf;
 
 use ferrule_machine::PartInput;
+use ferrule_vm::profiling::Profile;
 use rustc_hash::FxHashMap;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -23,6 +24,7 @@ pub struct Job {
     pub script_name: String,
     pub source: String,
     pub network: bool,
+    pub profile: bool,
     pub parts: Vec<ferrule_machine::PartSpec>,
     /// The editor's other open files, so that imports see unsaved changes too.
     pub buffers: FxHashMap<PathBuf, String>,
@@ -32,10 +34,16 @@ pub struct Job {
 #[derive(Deserialize, Serialize)]
 #[serde(tag = "kind", rename_all = "camelCase")]
 pub enum RunInput {
-    Text { text: String },
+    Text {
+        text: String,
+    },
     End,
     Interrupt,
-    Part { input: PartInput },
+    /// Ends the run in good order, so that its profile is not lost.
+    Stop,
+    Part {
+        input: PartInput,
+    },
 }
 
 #[derive(Deserialize, Serialize)]
@@ -48,6 +56,8 @@ pub enum Report {
     Board(Frame),
     /// The program waits for input.
     Reading,
+    /// Just before `Ended`.
+    Profile(Box<Profile>),
     Ended {
         exit_code: u8,
         uncaught: Option<Uncaught>,

@@ -8,7 +8,7 @@ use anyhow::Context;
 use ferrule_machine::{Input, PinChange, Stream, Vitals};
 
 use super::host::Console;
-use super::inbox::Inbox;
+use super::inbox::{Inbox, TIME_TO_END};
 use super::pins::{self, Pin};
 use super::trace::Trace;
 use super::utf8::Utf8Decoder;
@@ -164,6 +164,10 @@ fn interrupter(inbox: Inbox) -> impl FnMut() {
         presses = if last_press.elapsed() < QUICK_SUCCESSION { presses + 1 } else { 1 };
         last_press = Instant::now();
         if presses == PRESSES_TO_QUIT {
+            if inbox.ends_gently() {
+                inbox.end_run();
+                std::thread::sleep(TIME_TO_END);
+            }
             std::process::exit(INTERRUPTED);
         }
         inbox.deliver(Input::Interrupted);
