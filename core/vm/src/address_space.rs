@@ -75,7 +75,7 @@ impl Vm {
         self.access_or_fault(Access { address, width, stored: Some(word) }).map(drop)
     }
 
-    fn access_or_fault(&mut self, access: Access) -> Res<u32> {
+    pub(crate) fn access_or_fault(&mut self, access: Access) -> Res<u32> {
         self.access(access)?.map_err(|refusal| self.refuse(access, refusal))
     }
 

@@ -52,7 +52,7 @@ pub(crate) struct Handlers {
     /// The `irq` object or the `Timer` of each source that has one.
     objects: Vec<(Source, Value)>,
     /// While a hard handler runs, other interrupts wait.
-    is_serving: bool,
+    pub(crate) is_serving: bool,
     /// Counts interrupts, for the sleeps that one ends.
     pub(super) served: u32,
 }
