@@ -12,7 +12,7 @@ use ferrule_machine::Vitals;
 use crate::value::{Raised, Res};
 use crate::vm::Vm;
 
-const NANOS_PER_UNIT: u64 = 50;
+pub(crate) const NANOS_PER_UNIT: u64 = 50;
 /// Five simulated milliseconds, which pass in microseconds.
 const SLICE: i32 = 100_000;
 

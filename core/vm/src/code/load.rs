@@ -6,10 +6,12 @@ use std::rc::Rc;
 use ferrule_compiler::bytecode::{self, Prelude};
 use ferrule_compiler::qstr::MAX_SHORT_BYTES;
 use ferrule_compiler::{CodeKind, CompileError, CompiledModule, Constant, Mode, Profile, RawCode, mpy};
+use rustc_hash::FxHashMap;
 
 use super::op::Op;
 use super::translate::{Tables, translate};
 use super::{Body, Code, CodeId, Malformed, Origin, Place, Signature};
+use crate::interpreter::thumb;
 use crate::objects::table;
 use crate::qstr::Qstr;
 use crate::types;
@@ -29,6 +31,7 @@ const ALLOWANCE_PER_BYTE: usize = 8;
 struct Loader {
     names: Vec<Qstr>,
     constants: Vec<Value>,
+    words: FxHashMap<Value, u32>,
     globals: Value,
     context: Value,
     /// How many words of the context are in use.
@@ -102,7 +105,9 @@ impl Vm {
         let (names, constants) = (Vec::with_capacity(module.qstrs.len()), Vec::with_capacity(words));
         let ids = Vec::with_capacity(words);
         let allowance = Cell::new(BASE_ALLOWANCE);
-        let mut loader = Loader { names, constants, globals, context, held: 0, ids, allowance, refusal };
+        let words = FxHashMap::default();
+        let mut loader =
+            Loader { names, constants, words, globals, context, held: 0, ids, allowance, refusal };
         self.hold(&mut loader, globals);
         for name in &module.qstrs {
             loader.names.push(self.intern(name)?);
@@ -111,6 +116,9 @@ impl Vm {
             let value = self.new_constant(constant)?;
             self.hold(&mut loader, value);
             loader.constants.push(value);
+            if let Constant::Int(_) = constant {
+                loader.words.insert(value, self.to_wrapped_int(value)? as u32);
+            }
         }
         let root = self.load_code(
             &mut loader,
@@ -153,7 +161,15 @@ impl Vm {
         self.mem.write_bytes(bytecode, &raw.bytecode);
         loader.allowance.update(|left| left + ALLOWANCE_PER_BYTE * raw.bytecode.len());
         let code = loader.code(raw, &children, origin, bytecode, !self.board.hosted);
-        let code = code.map_err(|Malformed| self.value_error(loader.refusal))?;
+        let mut code = code.map_err(|Malformed| self.value_error(loader.refusal))?;
+        if let Some(machine_code) = &raw.machine_code {
+            let function = thumb::Function { address: self.alloc(machine_code.bytes.len())?, code: machine_code.clone() };
+            self.mem.write_bytes(function.address, &machine_code.bytes);
+            self.mem.set_item(charge, 0, Value(function.address));
+            let places = function.places();
+            code.body = Body::new(vec![Op::MachineCode; places.len()], places, Vec::new(), thumb::REGISTER_COUNT);
+            code.thumb = Some(function);
+        }
         let id = self.codes.add(code);
         loader.ids.push(id);
         Ok(id)
@@ -188,10 +204,14 @@ impl Loader {
     ) -> Result<Code, Malformed> {
         let decoded = bytecode::decode(raw).map_err(|_| Malformed)?;
         let names_are_global = origin.as_ref().is_some_and(|origin| origin.names_are_global);
-        let Self { names, constants, allowance, .. } = self;
-        let mut body =
-            translate(&decoded, &Tables { names, constants, children, names_are_global, allowance })?;
-        if matches!(raw.kind, CodeKind::Viper | CodeKind::Assembler) {
+        let Self { names, constants, words, allowance, .. } = self;
+        let (is_native, viper) =
+            (matches!(raw.kind, CodeKind::Native | CodeKind::Viper), raw.viper_types.as_deref());
+        let mut body = translate(
+            &decoded,
+            &Tables { names, constants, children, names_are_global, allowance, is_native, viper, words },
+        )?;
+        if raw.kind == CodeKind::Assembler {
             body = Body::new(
                 vec![Op::MachineCode],
                 vec![Place { handler: None, ..body.places[0] }],
@@ -204,13 +224,14 @@ impl Loader {
         let flags = prelude.flags;
         let state_bytes =
             prelude.n_state.saturating_add(prelude.n_exc_stack.saturating_mul(3)).min(1 << 24) * 4;
-        let is_on_stack = state_bytes <= MAX_STATE_ON_STACK && !flags.generator;
-        let spills = counts_spills && state_bytes > MAX_STATE_ON_STACK;
+        let is_large = state_bytes > MAX_STATE_ON_STACK && !is_native;
+        let (is_on_stack, spills) = (!is_large && !flags.generator, counts_spills && is_large);
         let only_copies =
             !(flags.var_args || flags.var_keywords) && prelude.n_kwonly_args == 0 && prelude.cells.is_empty();
         Ok(Code {
             body,
-            plain_arity: only_copies.then_some(prelude.n_pos_args),
+            kind: raw.kind,
+            plain_arity: (only_copies || viper.is_some()).then_some(prelude.n_pos_args),
             stack_bytes: CALL_STACK_BYTES
                 + if is_on_stack { (STATE_HEADER_BYTES + state_bytes).next_multiple_of(8) } else { 0 },
             state_bytes,
@@ -222,6 +243,7 @@ impl Loader {
             context: self.context,
             bytecode,
             origin,
+            thumb: None,
         })
     }
 }

@@ -3,20 +3,24 @@
 #[macro_use]
 pub(crate) mod op;
 mod caches;
+mod costs;
 mod flow;
 mod fuse;
 mod load;
 mod stack;
 mod translate;
+mod viper;
+pub(crate) mod word;
 
 use std::cell::Cell;
 use std::rc::Rc;
 
 pub(crate) use caches::Caches;
-use ferrule_compiler::CompiledModule;
 use ferrule_compiler::bytecode::ScopeFlags;
+use ferrule_compiler::{CodeKind, CompiledModule};
 pub(crate) use load::STATE_HEADER_BYTES;
 use op::{Op, Reg};
+pub(crate) use viper::immediate;
 
 use crate::objects::function;
 use crate::qstr::Qstr;
@@ -33,6 +37,7 @@ pub(crate) struct CodeId(pub(crate) u32);
 /// One function, class body or module, bound to its globals.
 pub(crate) struct Code {
     pub(crate) body: Body,
+    pub(crate) kind: CodeKind,
     /// The number of positional arguments with which a call need only copy them, if there is one.
     pub(crate) plain_arity: Option<u32>,
     /// What a call takes of the board's C stack.
@@ -51,6 +56,7 @@ pub(crate) struct Code {
     pub(crate) bytecode: u32,
     /// For the top level of a module, what it was loaded from.
     pub(crate) origin: Option<Origin>,
+    pub(crate) thumb: Option<crate::interpreter::thumb::Function>,
 }
 
 impl Code {
@@ -58,6 +64,7 @@ impl Code {
     pub(crate) fn waiting() -> Self {
         Self {
             body: Body::new(vec![Op::Wait], vec![Place::default()], Vec::new(), 4),
+            kind: CodeKind::Bytecode,
             plain_arity: None,
             stack_bytes: 0,
             state_bytes: 0,
@@ -69,6 +76,7 @@ impl Code {
             context: Value::NULL,
             bytecode: 0,
             origin: None,
+            thumb: None,
         }
     }
 }

@@ -4,8 +4,11 @@
 //! that its `fast` part takes, or in what they have cached.
 
 use ferrule_compiler::bytecode::{ArgCount, BinaryOp, Collection, UnaryOp};
+use ferrule_compiler::viper::Type;
 
 use super::CodeId;
+use super::word::{Source, Test, WordOp};
+use crate::address_space::Width;
 use crate::qstr::Qstr;
 use crate::value::Value;
 
@@ -398,10 +401,48 @@ pub(crate) enum Op {
     ImportStar {
         module: Reg,
     },
+
+    /// Where a native or viper function starts, or goes on after a `yield`. It leads into the compiled code.
+    Enter,
+    Word {
+        op: WordOp,
+        dst: Reg,
+        left: Reg,
+        right: Source,
+    },
+    BranchWord {
+        test: Test,
+        left: Reg,
+        right: Source,
+        jump: Jump,
+    },
+    LoadWord {
+        width: Width,
+        dst: Reg,
+        base: Reg,
+        index: Source,
+    },
+    StoreWord {
+        width: Width,
+        base: Reg,
+        index: Source,
+        src: Reg,
+    },
+    ToWord {
+        ty: Type,
+        dst: Reg,
+        src: Reg,
+    },
+    ToObject {
+        ty: Type,
+        dst: Reg,
+        src: Reg,
+    },
+
     /// The body of the frame in which a thread waits. Its registers hold a lock, or null and a time, and
     /// then whether a callback just ran.
     Wait,
-    /// The body of a viper or assembler function.
+    /// One statement of an assembler function.
     MachineCode,
     /// With a shortcut for the last variant, the dispatch table is complete and needs no check of its range.
     ReturnConst {
@@ -492,6 +533,17 @@ impl Op {
         }
     }
 
+    /// As `dst_mut`, and for the ops that store their own results too.
+    pub(crate) fn result_mut(&mut self) -> Option<&mut Reg> {
+        match self {
+            Op::Word { dst, .. }
+            | Op::LoadWord { dst, .. }
+            | Op::ToWord { dst, .. }
+            | Op::ToObject { dst, .. } => Some(dst),
+            op => op.dst_mut(),
+        }
+    }
+
     /// For an op that suspends a generator: the register for what is sent in.
     #[inline(always)]
     pub(crate) fn sent_to(self) -> Reg {
@@ -510,6 +562,7 @@ impl Op {
             | Op::JumpIfIsConst { jump, .. }
             | Op::Branch(Branch { jump, .. })
             | Op::BranchConst(Branch { jump, .. })
+            | Op::BranchWord { jump, .. }
             | Op::ForNext { jump, .. } => Some(jump),
             _ => None,
         }

@@ -114,6 +114,11 @@ impl Stack {
         Ok(())
     }
 
+    pub(super) fn drop_second(&mut self) -> Result<(), Malformed> {
+        self.rotate(2)?;
+        self.drop_top(1)
+    }
+
     /// Moves the top entry below the next `count - 1`.
     pub(super) fn rotate(&mut self, count: usize) -> Result<(), Malformed> {
         let lowest = self.top(count)?;
@@ -227,6 +232,38 @@ impl Stack {
         Ok(self.register(slot))
     }
 
+    /// Puts the entry with `above` others on it in a register, if it is a constant.
+    pub(super) fn unfold(&mut self, above: usize) -> Result<(), Malformed> {
+        if let Operand::Const(_) = self.entries[self.top(above + 1)?] {
+            self.register_under(above)?;
+        }
+        Ok(())
+    }
+
+    /// Replaces the entry with `above` others on it by what `op` makes of it, or by what `fold` does of a constant.
+    pub(super) fn convert(
+        &mut self,
+        above: usize,
+        fold: impl FnOnce(Value) -> Option<Value>,
+        op: impl FnOnce(Reg, Reg) -> Op,
+    ) -> Result<(), Malformed> {
+        let slot = self.top(above + 1)?;
+        let dst = self.register(slot);
+        match self.entries[slot] {
+            Operand::Const(value) if let Some(folded) = fold(value) => {
+                self.entries[slot] = Operand::Const(folded);
+                return Ok(());
+            }
+            Operand::Reg(src) if self.readers(dst).next().is_none() => self.emit(op(dst, src)),
+            _ => {
+                self.settle_all();
+                self.emit(op(dst, dst));
+            }
+        }
+        self.entries[slot] = Operand::Reg(dst);
+        Ok(())
+    }
+
     /// Before a local changes: settles the entries that read it.
     pub(super) fn release(&mut self, local: Reg) {
         while let Some(reader) = { self.readers(local).next() } {
@@ -243,7 +280,7 @@ impl Stack {
             && self.is_settled(slot)
             && self.readers(register).next().is_none()
             && self.places.last().is_some_and(|place| place.line == self.place.line);
-        match self.ops.last_mut().and_then(Op::dst_mut) {
+        match self.ops.last_mut().and_then(Op::result_mut) {
             Some(dst) if is_fresh && *dst == register => *dst = local,
             _ => self.emit_move(local, self.entries[slot]),
         }

@@ -6,12 +6,14 @@
 use std::cell::Cell;
 
 use ferrule_compiler::bytecode::{BinaryOp, Collection, Decoded, ITER_SLOTS, Instruction as I, UnaryOp};
+use ferrule_compiler::viper::Types;
+use rustc_hash::FxHashMap;
 
+use super::costs;
 use super::flow::{self, Flow, State};
 use super::op::{Binary, Branch, Jump, Op, Orders, Reg};
 use super::stack::{Operand, Stack};
 use super::{Body, CodeId, Handler, Malformed, Place, fuse};
-use crate::clock;
 use crate::qstr::Qstr;
 use crate::value::Value;
 
@@ -24,6 +26,11 @@ pub(super) struct Tables<'a> {
     pub(super) names_are_global: bool,
     /// How much of `Stack::effort` the module's functions may still take.
     pub(super) allowance: &'a Cell<usize>,
+    /// Whether it is a native or a viper function.
+    pub(super) is_native: bool,
+    pub(super) viper: Option<&'a Types>,
+    /// The low bits of the constants that are big ints.
+    pub(super) words: &'a FxHashMap<Value, u32>,
 }
 
 fn pick<T: Copy>(table: &[T], index: u32) -> Result<T, Malformed> {
@@ -41,12 +48,7 @@ pub(super) fn translate(code: &Decoded, tables: &Tables<'_>) -> Result<Body, Mal
     let mut translator =
         Translator { code, tables, flow: &flow, stack, index: 0, caught, levels, reraises, outer_catchers };
 
-    let mut costs = Vec::with_capacity(code.instructions.len() + 1);
-    costs.push(clock::FRAME_COST);
-    costs.extend(code.instructions.iter().scan(clock::FRAME_COST, |sum, located| {
-        *sum = sum.saturating_add(clock::cost(located.instruction));
-        Some(*sum)
-    }));
+    let costs = costs::before_each(code, tables);
     let starts = translator.run(&costs)?;
 
     let Stack { mut ops, places, .. } = translator.stack;
@@ -66,13 +68,13 @@ pub(super) fn translate(code: &Decoded, tables: &Tables<'_>) -> Result<Body, Mal
     Ok(Body::new(ops, places, flow.blocks.iter().map(handler).collect(), register_count))
 }
 
-struct Translator<'a> {
-    code: &'a Decoded,
-    tables: &'a Tables<'a>,
+pub(super) struct Translator<'a> {
+    pub(super) code: &'a Decoded,
+    pub(super) tables: &'a Tables<'a>,
     flow: &'a Flow,
-    stack: Stack,
+    pub(super) stack: Stack,
     /// The instruction in hand.
-    index: usize,
+    pub(super) index: usize,
     /// After the stack's registers, each level of blocks has one for what it caught, and then one for
     /// a return value that waits for its `finally`.
     caught: Reg,
@@ -87,6 +89,11 @@ impl Translator<'_> {
     fn run(&mut self, costs: &[i32]) -> Result<Vec<usize>, Malformed> {
         let mut starts = vec![0; self.code.instructions.len()];
         let mut falls_in = false;
+        if self.tables.is_native {
+            let line = self.code.instructions.first().map_or(0, |first| first.line);
+            self.stack.place = Place { line, cost: costs[0], cost_before_line: costs[0], ..Place::default() };
+            self.prologue();
+        }
         while let Some(located) = self.code.instructions.get(self.index) {
             if let Some(state) = self.flow.states[self.index] {
                 if self.flow.is_label[self.index] {
@@ -105,7 +112,11 @@ impl Translator<'_> {
                 let cost_before_line = if goes_on { before.cost_before_line } else { costs[self.index] };
                 self.stack.place = Place { line: located.line, cost, cost_before_line, handler, in_handler };
                 self.stack.tidy();
-                self.instruction(located.instruction, &state)?;
+                if self.tables.is_native {
+                    self.native_instruction(located.instruction, &state)?;
+                } else {
+                    self.instruction(located.instruction, &state)?;
+                }
                 falls_in = located.instruction.falls_through();
                 let effort = std::mem::take(&mut self.stack.effort);
                 self.tables.allowance.set(self.tables.allowance.get().checked_sub(effort).ok_or(Malformed)?);
@@ -142,7 +153,10 @@ impl Translator<'_> {
     }
 
     /// Emits an op that replaces `N` operands with one result.
-    fn compute<const N: usize>(&mut self, op: impl FnOnce(Reg, [Reg; N]) -> Op) -> Result<(), Malformed> {
+    pub(super) fn compute<const N: usize>(
+        &mut self,
+        op: impl FnOnce(Reg, [Reg; N]) -> Op,
+    ) -> Result<(), Malformed> {
         self.compute_under(0, op)
     }
 
@@ -192,7 +206,7 @@ impl Translator<'_> {
         Ok(())
     }
 
-    fn instruction(&mut self, instruction: I, state: &State) -> Result<(), Malformed> {
+    pub(super) fn instruction(&mut self, instruction: I, state: &State) -> Result<(), Malformed> {
         let global = self.tables.names_are_global;
         match instruction {
             I::LoadConstFalse => self.constant(Value::FALSE),
@@ -286,7 +300,7 @@ impl Translator<'_> {
     }
 
     /// Takes a conditional jump that follows, perhaps after a `not`. Gives the truth on which it jumps.
-    fn take_jump(&mut self) -> Result<Option<(bool, Jump)>, Malformed> {
+    pub(super) fn take_jump(&mut self) -> Result<Option<(bool, Jump)>, Malformed> {
         let negated = self.peek(1) == Some(I::Unary(UnaryOp::Not));
         let ahead = 1 + usize::from(negated);
         let Some(taken @ (I::PopJumpIfTrue(target) | I::PopJumpIfFalse(target))) = self.peek(ahead) else {
@@ -331,7 +345,8 @@ impl Translator<'_> {
 
     fn jump_if(&mut self, when: bool, jump: Jump) -> Result<(), Malformed> {
         self.stack.settle_under(1)?;
-        self.consume(|[src]| Op::JumpIf { when, src, jump })
+        let op = self.truth_jump();
+        self.consume(|[src]| op(when, src, jump))
     }
 
     fn build_or_call(&mut self, instruction: I, state: &State) -> Result<(), Malformed> {

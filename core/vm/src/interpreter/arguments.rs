@@ -1,5 +1,7 @@
 //! Binding a call's arguments to a function's parameters.
 
+use ferrule_compiler::CodeKind;
+
 use crate::code::Code;
 use crate::native::Args;
 use crate::objects::{function, table};
@@ -26,6 +28,11 @@ impl Vm {
 
     fn bind_any_arguments(&mut self, code: &Code, callee: Value, args: Args<'_>, registers: u32) -> Res<()> {
         let signature = &code.signature;
+        if matches!(code.kind, CodeKind::Viper | CodeKind::Assembler) {
+            // It takes no keywords and ignores its defaults, so this raises.
+            let count = signature.positional as usize;
+            return args.only_positional(self, count..=count).map(drop);
+        }
         let (flags, named) = (signature.flags, signature.names.len() as u32);
         let (own, extra) = args.positional.split_at(args.positional.len().min(signature.positional as usize));
         for (place, &argument) in (0..).zip(own) {

@@ -12,6 +12,7 @@ use ferrule_compiler::bytecode::{BinaryOp, Collection};
 use super::frames::{Cursor, Exit, Frame};
 use super::shortcuts::tagged;
 use crate::code::op::{Op, Reg};
+use crate::code::word::Source;
 use crate::native::Args;
 use crate::types::{self, flag};
 use crate::value::{Res, Value};
@@ -31,6 +32,14 @@ impl Registers {
     fn get(self, register: Reg) -> Value {
         // SAFETY: a frame has at most half of `MAX_REACH` registers.
         unsafe { self.0.add(register as usize).read_volatile() }
+    }
+
+    #[inline(always)]
+    fn word(self, source: Source) -> u32 {
+        match source {
+            Source::Reg(register) => self.get(register).0,
+            Source::Const(word) => word,
+        }
     }
 
     #[inline(always)]
@@ -419,6 +428,14 @@ impl Vm {
                         }
                         outcome => return outcome,
                     }
+                }
+
+                Op::Enter => next!(),
+                Op::Word { op, dst, left, right } => {
+                    store!(dst, op.apply(registers.get(left).0, registers.word(right), self.board).map(Value))
+                }
+                Op::BranchWord { test, left, right, jump } => {
+                    branch!(Some(test.holds(registers.get(left).0, registers.word(right))), jump)
                 }
                 _ => {}
             }

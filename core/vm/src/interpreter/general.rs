@@ -25,7 +25,7 @@ impl Vm {
     }
 
     #[inline(always)]
-    fn register_address(&self, register: Reg) -> u32 {
+    pub(super) fn register_address(&self, register: Reg) -> u32 {
         self.frames.top().registers.wrapping_add(register * 4)
     }
 
@@ -218,9 +218,15 @@ impl Vm {
             }
             Op::ImportFrom { module, name, .. } => self.begin_import_from(self.register(module), name),
             Op::ImportStar { module } => self.import_star(self.register(module)),
+            op @ (Op::Enter
+            | Op::Word { .. }
+            | Op::BranchWord { .. }
+            | Op::LoadWord { .. }
+            | Op::StoreWord { .. }
+            | Op::ToWord { .. }
+            | Op::ToObject { .. }) => self.start_viper(op),
             Op::Wait => self.wait_op(),
-            Op::MachineCode => Err(self
-                .error(types::NOT_IMPLEMENTED_ERROR, "Ferrule cannot run viper or assembler functions yet")),
+            Op::MachineCode => self.run_machine_code(),
         }
     }
 
@@ -261,7 +267,7 @@ impl Vm {
         self.signal(Value::PENDING)
     }
 
-    fn jump(&mut self, jump: Jump) -> Res {
+    pub(super) fn jump(&mut self, jump: Jump) -> Res {
         self.frames.top_mut().advance(jump.by);
         self.pay_for_jump(jump.cost)
     }

@@ -9,6 +9,8 @@ mod general;
 mod names;
 mod shortcuts;
 mod threads;
+pub(crate) mod thumb;
+mod viper;
 
 pub(crate) use frames::Frames;
 pub(crate) use threads::{LOCKED, MAIN_THREAD, Threads, Wait};

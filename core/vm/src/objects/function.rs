@@ -2,6 +2,7 @@
 
 use std::io::Write;
 
+use ferrule_compiler::CodeKind;
 use ferrule_compiler::bytecode::BinaryOp;
 
 use crate::code::{CodeId, Signature};
@@ -72,13 +73,19 @@ pub(crate) fn default(vm: &Vm, function: Value, place: u32) -> Value {
 }
 
 fn print_function(vm: &mut Vm, out: &mut Vec<u8>, function: Value, _: Style) -> Res<()> {
-    let name = vm.code_of(function)?.name;
-    _ = write!(out, "<function {} at 0x{:x}>", vm.qstr_text(name), function.0);
+    let code = vm.code_of(function)?;
+    _ = match code.kind {
+        CodeKind::Bytecode | CodeKind::Native => {
+            write!(out, "<function {} at 0x{:x}>", vm.qstr_text(code.name), function.0)
+        }
+        CodeKind::Viper | CodeKind::Assembler => write!(out, "<function>"),
+    };
     Ok(())
 }
 
 fn function_attribute(vm: &mut Vm, function: Value, name: Qstr) -> Res<Option<Attribute>> {
     Ok(match name {
+        _ if matches!(vm.code_of(function)?.kind, CodeKind::Viper | CodeKind::Assembler) => None,
         q!(__name__) => Some(Value::qstr(vm.code_of(function)?.name).into()),
         q!(__globals__) => Some(vm.code_of(function)?.globals.into()),
         _ => None,
