@@ -14,6 +14,7 @@
 pub mod asm;
 pub mod bytecode;
 mod codegen;
+pub mod debug;
 mod emit;
 mod error;
 mod fold;

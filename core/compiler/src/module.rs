@@ -5,6 +5,7 @@ use std::sync::Arc;
 use num_bigint::BigInt;
 
 use crate::asm::MachineCode;
+use crate::debug::DebugInfo;
 use crate::viper::Types;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -27,6 +28,8 @@ pub struct RawCode {
     pub viper_types: Option<Arc<Types>>,
     /// Present in an `asm_thumb` function.
     pub machine_code: Option<Arc<MachineCode>>,
+    /// Present if the profile asks for it.
+    pub debug: Option<Arc<DebugInfo>>,
 }
 
 /// What the board would make of a function. Native and viper functions carry ordinary bytecode too.

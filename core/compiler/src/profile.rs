@@ -25,6 +25,8 @@ pub struct Profile<'a> {
     pub constant_modules: &'static [(&'static str, &'static [(&'static str, i32)])],
     /// Whether the output is meant for a `.mpy` file, which any board may load.
     pub cross: bool,
+    /// Whether each function gets its `DebugInfo`. The bytecode is the same.
+    pub debug: bool,
     /// Whether a string of more than 10 bytes is a QSTR already, and so is loaded as one.
     pub is_interned: &'a dyn Fn(&[u8]) -> bool,
 }
@@ -42,6 +44,7 @@ impl Profile<'_> {
             template_strings: board.template_strings,
             constant_modules: board.constant_modules,
             cross: false,
+            debug: false,
             is_interned: &|_| false,
         }
     }
@@ -59,6 +62,7 @@ impl Profile<'_> {
             template_strings: true,
             constant_modules: &[],
             cross: true,
+            debug: false,
             is_interned: &|_| false,
         }
     }

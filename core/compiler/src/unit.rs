@@ -1,10 +1,13 @@
 //! One file on its way through the passes.
 
+use std::sync::Arc;
+
 use ferrule_syntax::ast::ParamKind;
 use ferrule_syntax::{DeviceError, Symbol, TextRange, Tree};
 
 use crate::bytecode::{Prelude, ScopeFlags};
 use crate::codegen::{Generator, Pass};
+use crate::debug::{DebugInfo, Local, Stop};
 use crate::emit::{BytecodeEmitter, InstructionCount, Tables};
 use crate::error::Errors;
 use crate::fold::Folded;
@@ -144,7 +147,24 @@ impl<'a> Unit<'a> {
             }
             Vec::new()
         });
-        (RawCode { kind: scope.code, bytecode, ..RawCode::default() }, children)
+        let debug = self.profile.debug.then(|| Arc::new(self.debug_info(scope, emitter.take_stops())));
+        (RawCode { kind: scope.code, bytecode, debug, ..RawCode::default() }, children)
+    }
+
+    fn debug_info(&self, scope: &Scope, stops: Vec<Stop>) -> DebugInfo {
+        let text = |symbol| String::from_utf8_lossy(self.tree.symbols.bytes(symbol)).into_owned();
+        let locals = (scope.names.iter())
+            .filter(|name| matches!(name.kind, NameKind::Local | NameKind::Cell | NameKind::Free))
+            .map(|name| Local { name: text(name.symbol), slot: name.slot, kind: name.kind })
+            // The compiler's own have no name that a program could write.
+            .filter(|local| local.name.starts_with(|first: char| first != '*'));
+        let declared = if scope.parent.is_none() { &self.folded.declared[..] } else { &[] };
+        let constants = declared.iter().map(|&(it, value)| (text(it.name), self.folded.values.export(value)));
+        DebugInfo {
+            stops,
+            locals: scope.kind.has_locals().then(|| locals.collect()),
+            constants: constants.collect(),
+        }
     }
 
     fn prelude(&mut self, id: ScopeId) -> Prelude {

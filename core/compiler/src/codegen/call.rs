@@ -65,7 +65,7 @@ impl<'a> Generator<'_, 'a> {
     }
 
     pub(super) fn trailer(&mut self, trailer: &Trailer) {
-        self.set_line(trailer.line);
+        self.continue_in_line(trailer.line);
         match trailer.kind {
             TrailerKind::Attribute(attribute) => self.emit_named(I::LoadAttr, attribute.name),
             TrailerKind::Call(args) => self.call(Callee::Function, args),

@@ -6,6 +6,7 @@ use ferrule_syntax::ast::*;
 use super::Generator;
 use super::statement::keyword;
 use crate::bytecode::{BinaryOp, ITER_SLOTS, Instruction as I};
+use crate::debug::StopKind;
 use crate::emit::Label;
 use crate::scope::Access;
 
@@ -17,8 +18,8 @@ pub(super) struct Loop {
     exit: Label,
     next: Label,
     open_blocks: u32,
-    /// Whether `break` has an iterator to pop.
-    has_iterator: bool,
+    /// The line of a loop over an iterator, which `break` has to pop.
+    iterator_line: Option<u32>,
 }
 
 /// The arguments of a `range` whose step is a constant.
@@ -69,6 +70,9 @@ impl Generator<'_, '_> {
                 continue;
             }
             let [fails] = self.labels();
+            if !std::ptr::eq(branch, &branches[0]) {
+                self.stop(self.tree[branch.condition].line, StopKind::Statement);
+            }
             self.jump_if(branch.condition, false, fails);
             self.block(branch.body);
             decided = truth.is_some();
@@ -87,9 +91,9 @@ impl Generator<'_, '_> {
         self.place(end);
     }
 
-    fn loop_body(&mut self, body: Block, exit: Label, next: Label, has_iterator: bool) {
+    fn loop_body(&mut self, body: Block, exit: Label, next: Label, iterator_line: Option<u32>) {
         let outer =
-            self.innermost_loop.replace(Loop { exit, next, open_blocks: self.open_blocks, has_iterator });
+            self.innermost_loop.replace(Loop { exit, next, open_blocks: self.open_blocks, iterator_line });
         self.block(body);
         self.innermost_loop = outer;
     }
@@ -104,13 +108,16 @@ impl Generator<'_, '_> {
             return self
                 .refuse(stmt.range, "127 `try` and `with` blocks between a loop and a jump out of it");
         };
+        if let Some(line) = innermost.iterator_line.filter(|_| !is_break) {
+            self.stop_at_turn(line);
+        }
         self.emit(match is_break {
-            true => I::UnwindJump(innermost.exit, blocks | u8::from(innermost.has_iterator) << 7),
+            true => I::UnwindJump(innermost.exit, blocks | u8::from(innermost.iterator_line.is_some()) << 7),
             false => I::UnwindJump(innermost.next, blocks),
         });
     }
 
-    pub(super) fn while_loop(&mut self, condition: ExprId, body: Block, otherwise: Block) {
+    pub(super) fn while_loop(&mut self, stmt: &Stmt, condition: ExprId, body: Block, otherwise: Block) {
         let [top, test, exit] = self.labels();
         let truth = self.folded.truth(condition);
         if truth == Some(false) {
@@ -121,8 +128,9 @@ impl Generator<'_, '_> {
                 self.emit(I::Jump(test));
             }
             self.place(top);
-            self.loop_body(body, exit, test, false);
+            self.loop_body(body, exit, test, None);
             self.place(test);
+            self.stop_at_turn(stmt.line);
             self.jump_if(condition, true, top);
         }
         self.block(otherwise);
@@ -132,10 +140,10 @@ impl Generator<'_, '_> {
     pub(super) fn for_loop(&mut self, stmt: &Stmt, it: &For) {
         if it.is_async {
             self.require_async(stmt);
-            return self.async_for(it);
+            return self.async_for(stmt, it);
         }
         if let Some(counting) = self.counting(it) {
-            return self.counting_loop(it, &counting);
+            return self.counting_loop(stmt, it, &counting);
         }
         let [next, exhausted, exit] = self.labels();
         self.expression(it.iterable);
@@ -143,7 +151,8 @@ impl Generator<'_, '_> {
         self.place(next);
         self.emit(I::ForIter(exhausted));
         self.store(it.target);
-        self.loop_body(it.body, exit, next, true);
+        self.loop_body(it.body, exit, next, Some(stmt.line));
+        self.stop_at_turn(stmt.line);
         self.end_iteration(next, exhausted);
         self.block(it.otherwise);
         self.place(exit);
@@ -181,7 +190,7 @@ impl Generator<'_, '_> {
     }
 
     /// The stack holds the end, unless that is a small constant, and the counter.
-    fn counting_loop(&mut self, it: &For, counting: &Counting) {
+    fn counting_loop(&mut self, stmt: &Stmt, it: &For, counting: &Counting) {
         let [top, next, test, exit, end] = self.labels();
         let keeps_end = self.folded.small_int(counting.end).is_none();
         let slots = 1 + i32::from(keeps_end);
@@ -196,8 +205,9 @@ impl Generator<'_, '_> {
         self.place(top);
         self.emit(I::DupTop);
         self.store(it.target);
-        self.loop_body(it.body, exit, next, false);
+        self.loop_body(it.body, exit, next, None);
         self.place(next);
+        self.stop_at_turn(stmt.line);
         self.emit_all([I::LoadConstSmallInt(counting.step), I::Binary(BinaryOp::InplaceAdd)]);
         self.place(test);
         if keeps_end {
@@ -293,6 +303,7 @@ impl Generator<'_, '_> {
 
     fn handler(&mut self, handler: &Handler, end: Label) {
         let [no_match, cleanup] = self.labels();
+        self.stop_at_token(handler.keyword, StopKind::Statement);
         if let Some(exception) = handler.exception {
             self.emit(I::DupTop);
             self.expression(exception);
@@ -374,7 +385,7 @@ impl Generator<'_, '_> {
         self.yield_from();
     }
 
-    fn async_for(&mut self, it: &For) {
+    fn async_for(&mut self, stmt: &Stmt, it: &For) {
         let [next, stopped, got_item, other_exception, exhausted, exit] = self.labels();
         self.expression(it.iterable);
         self.emit_named(I::LoadMethod, Symbol::AITER);
@@ -390,7 +401,8 @@ impl Generator<'_, '_> {
             g.place(other_exception);
             g.adjust_stack(1);
         });
-        self.loop_body(it.body, exit, next, false);
+        self.loop_body(it.body, exit, next, None);
+        self.stop_at_turn(stmt.line);
         self.emit(I::Jump(next));
         self.place(exhausted);
         self.block(it.otherwise);

@@ -7,6 +7,7 @@ use super::call::Callee;
 use super::{Generator, Pass};
 use crate::CodeKind;
 use crate::bytecode::{Collection, ITER_SLOTS, Instruction as I, ScopeFlags};
+use crate::debug::StopKind;
 use crate::scope::{Access, Frame, NameKind, Scope, ScopeId, ScopeKind};
 
 /// The hidden parameter through which a comprehension gets its first iterable.
@@ -224,6 +225,7 @@ impl Generator<'_, '_> {
             }
             ScopeKind::Lambda { params, body } => {
                 self.set_line(line);
+                self.stop(line, StopKind::Statement);
                 self.parameters(params);
                 self.expression(body);
                 if self.current().flags.generator {
@@ -239,6 +241,7 @@ impl Generator<'_, '_> {
             }
             ScopeKind::Comprehension(comprehension) => {
                 self.set_line(line);
+                self.stop_at_token(self.current().range, StopKind::Heading);
                 self.comprehension_body(&comprehension);
             }
         }

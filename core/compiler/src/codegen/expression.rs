@@ -38,12 +38,12 @@ impl Generator<'_, '_> {
         match (self.folded.get(id), expr.kind) {
             (Fold::Immediate(value), _) if !self.skipping => self.immediate(value),
             (Fold::Object(value, line), _) if !self.skipping => {
-                self.set_line(line);
+                self.continue_in_line(line);
                 self.object(value);
             }
             (_, ExprKind::Name(name)) => return self.access(Ident { name, range: expr.range }, Access::Load),
             _ => {
-                self.set_line(expr.line);
+                self.continue_in_line(expr.line);
                 self.unfolded(expr);
                 return self.note(Note::Value(expr.range));
             }
@@ -171,7 +171,7 @@ impl Generator<'_, '_> {
 
     pub(super) fn dict_item(&mut self, item: &DictItem) {
         if let Some(value) = item.value {
-            self.set_line(item.line);
+            self.continue_in_line(item.line);
             self.expression(value);
         }
         self.expression(item.key);

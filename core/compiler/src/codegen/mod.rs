@@ -16,6 +16,7 @@ use ferrule_syntax::ast::{Block, ExprId};
 use ferrule_syntax::{DeviceError, Symbol, TextRange, Tree};
 
 use crate::bytecode::Instruction;
+use crate::debug::StopKind;
 use crate::emit::{Emitter, Label, Note};
 use crate::fold::Folded;
 use crate::scope::{Scope, ScopeId};
@@ -111,6 +112,37 @@ impl<'g, 'a> Generator<'g, 'a> {
         if self.unit.profile.optimize < 3 {
             self.emitter.set_line(line);
         }
+    }
+
+    #[inline]
+    fn stop(&mut self, line: u32, kind: StopKind) {
+        if self.unit.profile.debug {
+            self.emitter.stop(line, kind, false);
+        }
+    }
+
+    /// In the line where `range` starts.
+    fn stop_at_token(&mut self, range: TextRange, kind: StopKind) {
+        let tokens = &self.tree.tokens;
+        if self.unit.profile.debug
+            && let Some(token) = tokens.get(tokens.partition_point(|it| it.range.end() <= range.start()))
+        {
+            self.stop(token.line, kind);
+        }
+    }
+
+    /// The loop in this line decides on its next turn.
+    fn stop_at_turn(&mut self, line: u32) {
+        if self.unit.profile.debug {
+            self.emitter.stop(line, StopKind::Statement, true);
+        }
+    }
+
+    /// As `set_line`, for a part of a statement.
+    #[inline]
+    fn continue_in_line(&mut self, line: u32) {
+        self.set_line(line);
+        self.stop(line, StopKind::Continuation);
     }
 
     fn labels<const N: usize>(&mut self) -> [Label; N] {

@@ -6,6 +6,7 @@ use ferrule_syntax::{Mode, Symbol, TextRange};
 use super::Generator;
 use super::expression::binary_op;
 use crate::bytecode::Instruction as I;
+use crate::debug::StopKind;
 use crate::emit::Note;
 use crate::fold::Fold;
 use crate::scope::{Access, NameKind, ScopeId, ScopeKind};
@@ -37,8 +38,24 @@ impl Generator<'_, '_> {
         if vanishes && !stmt.semicolon { 0 } else { stmt.line }
     }
 
+    fn stop_at_statement(&mut self, stmt: &Stmt) {
+        match stmt.kind {
+            StmtKind::Expr(value) if self.folded.get(self.folded.resolve(value)) != Fold::No => {}
+            StmtKind::Global(_) | StmtKind::Nonlocal(_) | StmtKind::AnnAssign { value: None, .. } => {}
+            // It begins with a jump to its test, which has the stop.
+            StmtKind::While { condition, .. } if self.folded.truth(condition).is_none() => {
+                self.stop(stmt.line, StopKind::Heading);
+            }
+            _ if self.line_of(stmt) == 0 => {}
+            _ => self.stop(stmt.line, StopKind::Statement),
+        }
+    }
+
     fn statement(&mut self, stmt: &Stmt) {
         self.set_line(self.line_of(stmt));
+        if self.unit.profile.debug {
+            self.stop_at_statement(stmt);
+        }
         self.note(Note::At(stmt.range.start()));
         match stmt.kind {
             StmtKind::Expr(value) => self.expression_statement(value),
@@ -74,7 +91,9 @@ impl Generator<'_, '_> {
             StmtKind::Global(names) => self.declare(stmt, names, Access::Global),
             StmtKind::Nonlocal(names) => self.declare(stmt, names, Access::Nonlocal),
             StmtKind::If { branches, otherwise } => self.if_statement(&self.tree[branches], otherwise),
-            StmtKind::While { condition, body, otherwise } => self.while_loop(condition, body, otherwise),
+            StmtKind::While { condition, body, otherwise } => {
+                self.while_loop(stmt, condition, body, otherwise)
+            }
             StmtKind::For(ref it) => self.for_loop(stmt, it),
             StmtKind::Try(ref it) => self.try_statement(it),
             StmtKind::With { is_async, items, body } => {

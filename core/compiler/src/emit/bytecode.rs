@@ -2,6 +2,7 @@
 
 use super::{Emitter, Label};
 use crate::bytecode::{ITER_SLOTS, Instruction, LineStart, Prelude};
+use crate::debug::{Stop, StopKind, Stops};
 
 /// Rounds of shrinking after which jumps may only grow, so that sizing always ends.
 const FREE_ROUNDS: usize = 100;
@@ -19,6 +20,9 @@ pub(crate) struct BytecodeEmitter {
     last_line: u32,
     unreachable: bool,
     instruction_count: usize,
+    stops: Stops,
+    /// The count when the stops were last taken.
+    first_instruction: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -48,6 +52,7 @@ impl Emitter for BytecodeEmitter {
 
     fn place(&mut self, label: Label) {
         self.unreachable = false;
+        self.stops.label(self.instruction_count - self.first_instruction);
         self.labels.resize(self.labels.len().max(label as usize + 1), 0);
         self.marks.push((self.code.len() as u32, Mark::Label(label)));
     }
@@ -55,6 +60,12 @@ impl Emitter for BytecodeEmitter {
     fn adjust_stack(&mut self, by: i32) {
         self.depth += by;
         self.max_depth = self.max_depth.max(self.depth);
+    }
+
+    fn stop(&mut self, line: u32, kind: StopKind, is_turn: bool) {
+        if !self.unreachable {
+            self.stops.add(self.instruction_count - self.first_instruction, line, kind, is_turn);
+        }
     }
 
     fn set_line(&mut self, line: u32) {
@@ -76,6 +87,12 @@ impl BytecodeEmitter {
         }
         instruction.encode(&mut self.code);
         self.instruction_count += 1;
+    }
+
+    /// To be called after each function.
+    pub(crate) fn take_stops(&mut self) -> Vec<Stop> {
+        self.first_instruction = self.instruction_count;
+        std::mem::take(&mut self.stops).list
     }
 
     /// How many instructions it has ever written.

@@ -7,6 +7,7 @@ use ferrule_syntax::ast::Ident;
 use ferrule_syntax::{Symbol, Symbols, TextRange, TextSize};
 
 use crate::bytecode::Instruction;
+use crate::debug::StopKind;
 use crate::fold::{Numbered, Value};
 
 /// A place in one function's code. Instructions that reach an emitter jump to labels, not to offsets.
@@ -24,6 +25,9 @@ pub(crate) trait Emitter {
 
     /// What follows comes from this line. A line below an earlier one has no effect.
     fn set_line(&mut self, _line: u32) {}
+
+    /// A debugger can stop before what follows. A loop's next turn counts even in the line of the last stop.
+    fn stop(&mut self, _line: u32, _kind: StopKind, _is_turn: bool) {}
 
     /// Keeps room on the stack for values that only the interpreter puts there, or gives it back.
     fn reserve_stack(&mut self, by: i32) {
