@@ -25,16 +25,14 @@ fn lists_the_boards_for_a_picker() {
 }
 
 #[test]
-fn each_boards_starter_program_checks_clean_and_runs_where_pins_are_simulated() {
+fn each_boards_starter_program_checks_clean_and_runs() {
     let answer = Client::start(&Project::new(&[])).request("ferrule/boards", json!({}));
     for (board, listed) in ferrule_boards::BOARDS.iter().zip(answer["boards"].as_array().unwrap()) {
         let project = Project::new(&[("main.py", listed["starter"].as_str().unwrap())]);
         let checked = project.ferrule(&["check", "--format=json", "--board", board.name]);
         assert_eq!(checked.stdout.trim(), "[]", "{}", board.name);
-        if board.hosted || board.gpio_count > 0 {
-            let run = project.ferrule(&["run", "main.py", "--for=3s", "--board", board.name]);
-            assert_eq!((run.code, run.stderr.as_str()), (Some(0), ""), "{}", board.name);
-        }
+        let run = project.ferrule(&["run", "main.py", "--for=3s", "--board", board.name]);
+        assert_eq!((run.code, run.stderr.as_str()), (Some(0), ""), "{}", board.name);
     }
 }
 

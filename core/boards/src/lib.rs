@@ -18,8 +18,8 @@ pub use elsewhere::{boards_with, is_cpython_only, mip_package};
 pub use ferrule_numbers::FloatWidth;
 pub use handlers::{Handler, Hardness};
 pub use modules::{Module, ModuleKind};
-pub use peripherals::{Peripheral, Wiring};
-pub use pins::{PinSet, Pins};
+pub use peripherals::{NO_PIN, Peripheral, Wiring};
+pub use pins::{PinSet, Pins, TimerLine};
 
 /// The board that `--board name` selects.
 pub fn find(name: &str) -> Option<&'static Board> {
@@ -38,6 +38,7 @@ pub struct Board {
     pub build: &'static str,
     /// The value of `sys.implementation._thread`, if the firmware has threads.
     pub threads: Option<&'static str>,
+    pub port: Port,
     /// The port, the chip and the radios, by the words that modules and stubs name in their conditions.
     pub features: &'static [&'static str],
     /// Whether programs use the host's clock, files and `MICROPYPATH` rather than simulated ones.
@@ -62,7 +63,7 @@ pub struct Board {
     pub inline_assembler: bool,
     /// Modules whose integer constants the compiler folds, as in `const(errno.ENOENT)`.
     pub constant_modules: &'static [(&'static str, &'static [(&'static str, i32)])],
-    /// How many pins the VM simulates, from 0 up: none unless they work as the Pico's do.
+    /// One more than the greatest number of a pin. [`Board::simulated_pins`] leaves out the gaps.
     pub gpio_count: u8,
     /// The names on the board that `machine.Pin` takes, but for those of [`Pins::header`].
     pub pin_names: &'static [(&'static str, u8)],
@@ -83,6 +84,22 @@ impl Board {
         features.split(' ').any(|feature| self.features.contains(&feature))
     }
 
+    /// Of the values for the Pico family, the ESP32s, the ESP8266 and the pyboard, this board's.
+    pub fn pick<T>(&self, [rp2, esp32, esp8266, stm32]: [T; 4]) -> T {
+        match self.port {
+            Port::Rp2 | Port::Unix => rp2,
+            Port::Esp32 => esp32,
+            Port::Esp8266 => esp8266,
+            Port::Stm32 => stm32,
+        }
+    }
+
+    /// When MicroPython's `time.time()` is zero, in seconds since 1970.
+    pub fn epoch(&self) -> u32 {
+        const YEAR_2000: u32 = 946_684_800;
+        self.pick([0, YEAR_2000, YEAR_2000, YEAR_2000])
+    }
+
     /// A constant of `errno`, `uctypes` or `stm`, whether or not this board's compiler folds it.
     pub fn constant(&self, module: &str, name: &str) -> Option<i32> {
         self.constants(module).iter().find(|(listed, _)| *listed == name).map(|&(_, value)| value)
@@ -101,6 +118,16 @@ impl PartialEq for Board {
 }
 
 impl Eq for Board {}
+
+/// A family of chips, with the firmware's drivers for it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Port {
+    Rp2,
+    Esp32,
+    Esp8266,
+    Stm32,
+    Unix,
+}
 
 /// How much a firmware's error messages say (`MICROPY_ERROR_REPORTING`).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -42,6 +42,29 @@ impl PinSet {
     }
 }
 
+/// A channel of an STM32's timer, as one of a pin's alternate functions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TimerLine {
+    pub pin: u8,
+    /// From 1.
+    pub timer: u8,
+    pub channel: u8,
+    /// The pin is low while the channel is high.
+    pub is_complement: bool,
+}
+
+impl TimerLine {
+    /// The number of the alternate function.
+    pub fn alt(self) -> u8 {
+        match self.timer {
+            1..=2 => 1,
+            3..=5 => 2,
+            8..=11 => 3,
+            _ => 9,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Pins {
     /// Those that `machine.Pin` accepts.
@@ -62,7 +85,15 @@ pub struct Pins {
     pub adc: PinSet,
     /// `ADC` takes a number below this as a channel, and not as a pin.
     pub adc_channels: u8,
+    /// Inputs of the ADC that are no GPIO, and so are not in `all`. Parts can be wired to them.
+    pub analog_only: PinSet,
     pub dac: PinSet,
+    /// Those that can end a deep sleep.
+    pub wake: PinSet,
+    /// Those that a resistor on the board pulls high.
+    pub resistor: PinSet,
+    /// For each pin, in the order of its alternate functions.
+    pub timer_lines: &'static [TimerLine],
     pub touch: PinSet,
     /// Wired to the flash chip. The firmware refuses those that are not in `all`; the rest crash it.
     pub flash: PinSet,
@@ -87,7 +118,11 @@ impl Pins {
             pwm: all,
             adc: PinSet::NONE,
             adc_channels: 0,
+            analog_only: PinSet::NONE,
             dac: PinSet::NONE,
+            wake: PinSet::NONE,
+            resistor: PinSet::NONE,
+            timer_lines: &[],
             touch: PinSet::NONE,
             flash: PinSet::NONE,
             on_wireless_chip: PinSet::NONE,
@@ -106,6 +141,17 @@ impl Board {
     pub fn pin_named(&self, name: &str) -> Option<u8> {
         let mut names = self.board_pin_names().into_iter().chain(self.cpu_pin_names());
         names.find(|(known, _)| known == name).map(|(_, pin)| pin)
+    }
+
+    /// The pins that a run shows, and that parts can be wired to.
+    pub fn simulated_pins(&self) -> PinSet {
+        self.pins.all.and(self.pins.analog_only)
+    }
+
+    /// What the board's own print calls a pin, or else its chip.
+    pub fn pin_label(&self, pin: u8) -> String {
+        let named = self.pin_names.iter().find(|&&(_, number)| number == pin);
+        named.map_or_else(|| (self.pins.name)(pin), |(name, _)| (*name).to_owned())
     }
 
     /// What `Pin.board` holds.

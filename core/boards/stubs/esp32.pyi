@@ -23,6 +23,9 @@ def raw_temperature() -> int:
 def mcu_temperature() -> int:
     """The chip's temperature, in degrees Celsius."""
 
+def gpio_deep_sleep_hold(enable: bool, /) -> None:
+    """Keeps the pins that have `hold=True` as they are through a deep sleep."""
+
 def wake_on_gpio(pins=..., level=...) -> None:
     """Chooses pins whose level ends a sleep."""
 

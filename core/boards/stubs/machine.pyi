@@ -425,6 +425,7 @@ class ADC:
     # only: stm32
     VREF: int
     CORE_VREF: int
+    CORE_VBAT: int
     """The channel of a reference voltage."""
 
     # only: esp32

@@ -52,9 +52,10 @@ fn only_pins_that_exist_have_names_and_abilities() {
             pins.touch,
         ];
         let named = board.pin_names.iter().map(|&(_, pin)| pin);
-        for pin in sets.iter().flat_map(|set| set.iter()).chain(named).chain(0..board.gpio_count) {
+        for pin in sets.iter().flat_map(|set| set.iter()).chain(named) {
             assert!(pins.all.contains(pin), "{}: {pin}", board.name);
         }
+        assert_eq!(board.simulated_pins().iter().last().map_or(0, |last| last + 1), board.gpio_count);
     }
 }
 

@@ -25,6 +25,7 @@ pub struct Clock {
     first_tick: Duration,
     /// When the calendar was last set, and to what time since 1970.
     calendar: Option<(Duration, Duration)>,
+    keeps_calendar: bool,
 }
 
 impl Clock {
@@ -39,6 +40,7 @@ impl Clock {
             boot: Duration::ZERO,
             first_tick: Duration::ZERO,
             calendar: None,
+            keeps_calendar: false,
         }
     }
 
@@ -47,9 +49,15 @@ impl Clock {
         self.first_tick = Duration::from_millis(TICKS_PERIOD - 1000);
     }
 
-    /// A reset starts the ticks and the calendar afresh.
+    /// For a calendar that goes on through resets.
+    pub(crate) fn start_calendar_in(&mut self, year: i64) {
+        self.set_date(Duration::ZERO, Duration::from_secs(Date { year, ..BOOT_DATE }.seconds() as u64));
+        self.keeps_calendar = true;
+    }
+
+    /// A reset starts the ticks afresh, and a Pico's calendar.
     pub(crate) fn restart(&mut self) {
-        (self.boot, self.calendar) = (self.simulated, None);
+        (self.boot, self.calendar) = (self.simulated, self.calendar.filter(|_| self.keeps_calendar));
     }
 
     /// What the ticks have counted by a time since the run began.

@@ -43,8 +43,13 @@ impl Machine {
         if !self.interrupts.any_enabled() {
             return self.timers.next_due();
         }
-        let [first, second] = self.uarts.each_ref().map(Uart::next_refill);
-        earlier(earlier(self.timers.next_due(), self.next_pwm_edge()), earlier(first, second))
+        if self.interrupts.held_level(&self.pins).is_some() {
+            return Some(self.now);
+        }
+        self.uarts
+            .iter()
+            .map(Uart::next_refill)
+            .fold(earlier(self.timers.next_due(), self.next_pwm_edge()), earlier)
     }
 
     /// Runs the hardware up to a time since the run began.
@@ -81,7 +86,8 @@ impl Machine {
         }
         self.acknowledge_pio();
         let timer = self.timers.take_due(self.now);
-        timer.map(|id| Interrupt { source: Source::Timer(id), events: 1 }).or_else(|| self.interrupts.take())
+        let timer = timer.map(|id| Interrupt { source: Source::Timer(id), events: 1 });
+        timer.or_else(|| self.interrupts.take()).or_else(|| self.interrupts.held_level(&self.pins))
     }
 
     /// Whether the hardware may still call the program, or act by itself, after the script's last line.
@@ -92,6 +98,16 @@ impl Machine {
     /// A pin that the board lacks reads low.
     pub fn level(&self, gpio: u8) -> bool {
         self.pins.get(usize::from(gpio)).is_some_and(|pin| pin.level())
+    }
+
+    /// Until when a pin keeps its level, if no event comes first. A state machine can change it at any time.
+    pub fn steady_until(&self, gpio: u8) -> Option<Duration> {
+        if self.pio.is_busy() { Some(self.now) } else { self.next_pwm_edge_on(|other| other == gpio) }
+    }
+
+    /// Whether wires join two pins.
+    pub fn are_joined(&self, first: u8, second: u8) -> bool {
+        self.parts.joined_to(first).contains(&second)
     }
 
     /// The one way to change a pin. An edge interrupts, and the host hears of it unless the pin is only an input.

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use crate::{LEVEL_HIGH, LEVEL_LOW, Pin};
+
 /// What can interrupt. When several wait, they are served in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Source {
@@ -51,8 +53,17 @@ impl Interrupts {
         !self.enabled.is_empty()
     }
 
-    pub(crate) fn any_pin_enabled(&self) -> bool {
+    pub fn any_pin_enabled(&self) -> bool {
         self.enabled.keys().any(|source| matches!(source, Source::Pin(_)))
+    }
+
+    /// A pin that is at a level which interrupts. It does so again and again, for as long as that lasts.
+    pub(crate) fn held_level(&self, pins: &[Pin]) -> Option<Interrupt> {
+        self.enabled.iter().find_map(|(&source, &events)| {
+            let Source::Pin(gpio) = source else { return None };
+            let events = events & if pins.get(usize::from(gpio))?.level() { LEVEL_HIGH } else { LEVEL_LOW };
+            (events != 0).then_some(Interrupt { source, events })
+        })
     }
 
     pub(crate) fn any_waiting(&self) -> bool {

@@ -1,5 +1,6 @@
 //! Simulated time, pins, peripherals and flash, and the interface to the host.
 
+mod analog;
 mod chip;
 mod clock;
 mod date;
@@ -9,6 +10,7 @@ mod files;
 mod flash;
 mod host;
 mod interrupts;
+mod journal;
 mod network;
 mod parts;
 mod pin;
@@ -16,15 +18,21 @@ pub mod pio;
 mod pwm;
 mod registers;
 mod reset;
+mod run;
 mod serial;
+mod sleep;
 mod timers;
+mod tls;
 mod uart;
 mod wifi;
 mod zone;
 
 use std::time::Duration;
 
-pub use chip::{Chip, FIRST_ANALOG_PIN, RP2040, RP2350, TEMPERATURE_CHANNEL, USB_HZ};
+use ferrule_boards::Board;
+
+pub use analog::{FIRST_ANALOG_PIN, SUPPLY_VOLTS, TEMPERATURE_CHANNEL};
+pub use chip::{Chip, USB_HZ};
 pub use clock::Clock;
 pub use date::Date;
 pub use disk::{Disk, with_slashes};
@@ -32,15 +40,20 @@ pub use files::{Errno, FileResult, Files, Handle, Listed, MAX_FILE_BYTES, OpenMo
 pub use flash::{Flash, FlashFiles, FlashFolder};
 pub use host::{Host, Input, PinChange, Stream, Vitals};
 pub use interrupts::{Interrupt, Interrupts, Source};
+pub use journal::{Attendance, Bookmark, Journal, Wishes};
 pub use network::{Network, Socket, SocketOption, Transport};
 pub use parts::{
-    PartFault, PartInput, PartKind, PartSpec, PartView, Setting, Step, check_parts, crc8, part_ids,
+    PartFault, PartInput, PartKind, PartSpec, PartView, PinId, Setting, Step, check_parts, crc8, part_ids,
 };
-pub use pin::{EDGE_FALLING, EDGE_RISING, Function, Pin, PinMode};
-pub use pwm::{Duty, PwmChannel, PwmSlice, pwm_output};
+pub use pin::{EDGE_FALLING, EDGE_RISING, Function, LEVEL_HIGH, LEVEL_LOW, Pin, PinMode};
+pub use pwm::{Duty, PwmChannel, PwmFault, PwmOutput, PwmShortage, PwmSlice};
 pub use registers::Register;
-pub use serial::{Serial, SerialFormat, UART_BREAK, UART_RX_IDLE};
+pub use reset::{ResetCause, Retained, Stored};
+pub use run::{Outcome, RunOptions, TracebackEntry, Uncaught};
+pub use serial::{Serial, SerialFormat, UART_BREAK, UART_RX, UART_RX_IDLE};
+pub use sleep::{Wake, WakeSources};
 pub use timers::Timers;
+pub use tls::{CERTIFICATE_FAULTS, TLS_ERRORS, TlsSettings, is_certificate, is_key};
 pub use uart::{UART_TX_IDLE, Uart};
 pub use wifi::{Interface, Link, Wifi, WifiSetting};
 pub use zone::{Offset, Zone};
@@ -48,6 +61,7 @@ pub use zone::{Offset, Zone};
 /// The hardware of one simulated board.
 #[derive(Clone, Debug)]
 pub struct Machine {
+    pub board: &'static Board,
     pub clock: Clock,
     pub flash: Flash,
     /// By GPIO number. [`Machine::edit_pin`] changes one.
@@ -55,15 +69,22 @@ pub struct Machine {
     pub interrupts: Interrupts,
     pub timers: Timers,
     pub pio: pio::Pio,
-    pub uarts: [Uart; 2],
+    /// By id, as are the `serials`.
+    pub uarts: Vec<Uart>,
     pub wifi: Wifi,
-    pub serials: [Serial; 2],
+    pub serials: Vec<Serial>,
     parts: parts::Parts,
     pub chip: &'static Chip,
     /// The watchdog has fired, or the program asked for a reset: see [`Machine::hard_reset`].
     pub is_resetting: bool,
-    /// Since the power came on.
-    pub was_reset: bool,
+    /// Why the board last started.
+    pub reset_cause: ResetCause,
+    /// Why it will next.
+    next_cause: ResetCause,
+    /// Since it last started.
+    pub was_soft_reset: bool,
+    pub retained: Retained,
+    pub wake_sources: WakeSources,
     /// Empty until it is first used.
     pwm: Vec<PwmSlice>,
     watchdog: Option<reset::Watchdog>,
@@ -71,34 +92,48 @@ pub struct Machine {
     processor_hz: u32,
     /// The clock of SPI and the UARTs.
     pub peripheral_hz: u32,
+    /// An STM32's HCLK, PCLK1 and PCLK2.
+    bus_hz: [u32; 3],
 }
 
 impl Machine {
-    pub fn new(clock: Clock, flash: Flash, gpio_count: u8) -> Self {
-        Self {
-            clock,
-            flash,
-            pins: (0..gpio_count).map(Pin::new).collect(),
-            interrupts: Interrupts::default(),
-            timers: Timers::default(),
-            pio: pio::Pio::default(),
-            now: Duration::ZERO,
-            uarts: Default::default(),
-            wifi: Wifi::default(),
-            serials: Default::default(),
-            parts: parts::Parts::default(),
-            chip: &RP2040,
-            is_resetting: false,
-            was_reset: false,
-            pwm: Vec::new(),
-            watchdog: None,
-            processor_hz: RP2040.start_hz,
-            peripheral_hz: USB_HZ,
+    /// A board whose power has just come on. [`Machine::with_parts`] comes next, even if there are none.
+    pub fn new(board: &'static Board, mut clock: Clock, host: &mut dyn Host) -> Self {
+        if let Some(year) = Chip::of(board).calendar_start {
+            clock.start_calendar_in(year);
         }
+        Self::started(board, clock, Flash::new(board.flash_bytes, host))
     }
 
-    /// In place of the RP2040.
-    pub fn with_chip(self, chip: &'static Chip) -> Self {
-        Self { chip, processor_hz: chip.start_hz, ..self }
+    fn started(board: &'static Board, clock: Clock, flash: Flash) -> Self {
+        let chip = Chip::of(board);
+        let uart_ids = board.peripheral("machine.UART").and_then(|uart| uart.ids.last());
+        let uart_count = uart_ids.map_or(0, |&last| last as usize + 1);
+        Self {
+            board,
+            clock,
+            flash,
+            pins: (0..board.gpio_count).map(|gpio| Pin::new(board, gpio)).collect(),
+            interrupts: Interrupts::default(),
+            timers: Timers::new(chip.alarms),
+            pio: pio::Pio::default(),
+            now: Duration::ZERO,
+            uarts: vec![Uart::default(); uart_count],
+            wifi: Wifi::default(),
+            serials: vec![Serial::default(); uart_count],
+            parts: parts::Parts::default(),
+            chip,
+            is_resetting: false,
+            reset_cause: ResetCause::PowerOn,
+            next_cause: ResetCause::Watchdog,
+            was_soft_reset: false,
+            retained: Retained::default(),
+            wake_sources: WakeSources::default(),
+            pwm: Vec::new(),
+            watchdog: None,
+            processor_hz: chip.start_hz,
+            bus_hz: [1, 4, 2].map(|divider| chip.start_hz / divider),
+            peripheral_hz: USB_HZ,
+        }
     }
 }

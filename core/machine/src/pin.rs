@@ -1,10 +1,14 @@
-//! One GPIO pin of an RP2040.
+//! One GPIO pin.
+
+use ferrule_boards::{Board, Port};
 
 /// The events of a pin's interrupt.
+pub const LEVEL_LOW: u32 = 1;
+pub const LEVEL_HIGH: u32 = 2;
 pub const EDGE_FALLING: u32 = 4;
 pub const EDGE_RISING: u32 = 8;
 
-/// What controls a pin. The numbers are those of its `FUNCSEL` field.
+/// What controls a pin. The numbers are those of an RP2040's `FUNCSEL` field.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Function {
     Spi = 1,
@@ -18,6 +22,10 @@ pub enum Function {
     Gpck,
     Usb,
     Unconnected = 31,
+    /// The ADC or the DAC, on chips that give them the pin.
+    Analog,
+    /// An alternate function of an STM32's that is not simulated.
+    Other,
 }
 
 impl Function {
@@ -34,6 +42,8 @@ impl Function {
             Self::Gpck => "GPCK",
             Self::Usb => "USB",
             Self::Unconnected => "31",
+            Self::Analog => "ANALOG",
+            Self::Other => "ALT",
         }
     }
 }
@@ -61,35 +71,57 @@ pub struct Pin {
     pub(crate) outside: Option<bool>,
     pub pull_up: bool,
     pub pull_down: bool,
+    /// A resistor on the board pulls it high, whatever the chip's own do.
+    has_resistor: bool,
+    /// Which of its alternate functions an STM32's pin has, and whether that only drives low.
+    pub alt: u8,
+    pub is_alt_open_drain: bool,
+    /// How strongly an ESP32 drives it, from 0 to 3.
+    pub strength: u8,
+    /// The DAC's twelve bits.
+    pub(crate) analog: u16,
+    /// The output that an ESP32 keeps while the pin is held.
+    held: Option<Option<bool>>,
 }
 
 impl Pin {
-    /// As it is after a reset.
-    pub(crate) fn new(gpio: u8) -> Self {
-        let function = Function::Unconnected;
+    /// As it is when the firmware has started.
+    pub(crate) fn new(board: &Board, gpio: u8) -> Self {
+        let is_on_pyboard = |name: &str| {
+            board.port == Port::Stm32
+                && board.pin_names.iter().any(|&(known, pin)| pin == gpio && known.starts_with(name))
+        };
+        let (is_led, is_switch) = (is_on_pyboard("LED"), is_on_pyboard("SW"));
+        let function = if is_led || is_switch { Function::Sio } else { Function::Unconnected };
         Self {
             gpio,
             function,
             latch: false,
-            driving: false,
+            driving: is_led,
             open_drain: false,
             signal: None,
             outside: None,
-            pull_up: false,
-            pull_down: true,
+            pull_up: is_switch,
+            pull_down: board.port == Port::Rp2,
+            has_resistor: board.pins.resistor.contains(gpio),
+            alt: 0,
+            is_alt_open_drain: false,
+            strength: 2,
+            analog: 0,
+            held: None,
         }
     }
 
-    /// What is wired to it stays.
-    pub(crate) fn reset(&mut self) {
-        *self = Self { outside: self.outside, ..Self::new(self.gpio) };
+    /// What is wired to it stays, and so does a hold.
+    pub(crate) fn reset(&mut self, board: &Board) {
+        *self = Self { outside: self.outside, held: self.held, ..Self::new(board, self.gpio) };
     }
 
     pub fn gpio(self) -> u8 {
         self.gpio
     }
 
-    /// The function of this number, if the pin has it.
+    /// The function of this number, if an RP2's pin has it.
     pub fn function(self, number: i32) -> Option<Function> {
         use Function::*;
         let clock = (20..=25).contains(&self.gpio).then_some(Gpck);
@@ -123,6 +155,24 @@ impl Pin {
         }
     }
 
+    /// As [`Pin::set_mode`], on a chip whose pins have one level to drive in every mode, which is kept.
+    pub fn set_latched_mode(&mut self, mode: PinMode, level: Option<bool>) {
+        let level = level.unwrap_or(self.written());
+        self.set_mode(mode, Some(level));
+        self.write(level);
+    }
+
+    /// The level that was last written.
+    pub fn written(self) -> bool {
+        if self.open_drain { !self.driving } else { self.latch }
+    }
+
+    /// While it is held, nothing changes its output. Holding it again takes the changes in.
+    pub fn hold(&mut self, holds: bool) {
+        self.held = None;
+        self.held = holds.then(|| self.output());
+    }
+
     /// Gives the pin to a peripheral, or back to the program, and changes nothing else.
     pub fn select(&mut self, function: Function) {
         self.signal = self.signal.filter(|_| function == self.function);
@@ -136,11 +186,21 @@ impl Pin {
 
     /// The level that the chip drives it to.
     pub(crate) fn output(self) -> Option<bool> {
-        if self.driving && self.function == Function::Sio { Some(self.latch) } else { self.signal }
+        self.held.unwrap_or(if self.driving && self.function == Function::Sio {
+            Some(self.latch)
+        } else {
+            self.signal
+        })
+    }
+
+    /// The part of the supply's voltage that the DAC drives it to.
+    pub(crate) fn analog_output(self) -> Option<f64> {
+        (self.function == Function::Analog && self.signal.is_some())
+            .then(|| f64::from(self.analog) / f64::from(0xfff))
     }
 
     pub(crate) fn is_pulled_up(self) -> bool {
-        self.pull_up && !self.pull_down
+        self.has_resistor || self.pull_up && !self.pull_down
     }
 
     /// A peripheral drives the pin, or with `None` lets go. It has no effect unless the pin is given to it.
@@ -155,6 +215,6 @@ impl Pin {
     }
 
     pub fn toggle(&mut self) {
-        self.write(if self.open_drain { self.driving } else { !self.latch });
+        self.write(!self.written());
     }
 }

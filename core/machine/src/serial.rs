@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use crate::{Function, Host, Machine, PinMode, Source};
 
-/// The events of a UART's interrupt when characters have come and no more follow, and when RX stays low.
+/// The events of a UART's interrupt when a character has come, when no more follow, and when RX stays low.
+pub const UART_RX: u32 = 0x10;
 pub const UART_RX_IDLE: u32 = 0x40;
 pub const UART_BREAK: u32 = 0x200;
 
@@ -110,6 +111,7 @@ impl Serial {
                 self.received.push_back((bits >> 1 & ((1 << self.format.data_bits) - 1)) as u8);
             }
             self.idle_at = Some(self.after_half_bits(now, IDLE_BITS * 2));
+            return UART_RX;
         }
         0
     }

@@ -2,9 +2,6 @@
 
 use std::time::Duration;
 
-/// The size of the Pico SDK's alarm pool.
-const MAX_ALARMS: u8 = 16;
-
 #[derive(Clone, Copy, Debug)]
 struct Alarm {
     id: u8,
@@ -12,38 +9,59 @@ struct Alarm {
     period: Option<Duration>,
 }
 
-/// Sorted by when they are due.
-#[derive(Clone, Debug, Default)]
-pub struct Timers(Vec<Alarm>);
+#[derive(Clone, Debug)]
+pub struct Timers {
+    /// Sorted by when they are due.
+    alarms: Vec<Alarm>,
+    capacity: u8,
+}
 
 impl Timers {
+    pub(crate) fn new(capacity: u8) -> Self {
+        Self { alarms: Vec::new(), capacity }
+    }
+
     /// Gives the alarm's id, or `None` if all are in use.
     pub fn start(&mut self, due: Duration, period: Option<Duration>) -> Option<u8> {
-        let id = (0..MAX_ALARMS).find(|&id| !self.is_running(id))?;
+        let id = (0..self.capacity).find(|&id| !self.is_running(id))?;
         self.insert(Alarm { id, due, period });
         Some(id)
     }
 
     pub fn cancel(&mut self, id: u8) {
-        self.0.retain(|alarm| alarm.id != id);
+        self.alarms.retain(|alarm| alarm.id != id);
     }
 
     pub fn is_running(&self, id: u8) -> bool {
-        self.0.iter().any(|alarm| alarm.id == id)
+        self.due(id).is_some()
+    }
+
+    pub fn due(&self, id: u8) -> Option<Duration> {
+        self.alarms.iter().find(|alarm| alarm.id == id).map(|alarm| alarm.due)
+    }
+
+    /// For a time in which their clock stood still.
+    pub fn postpone(&mut self, by: Duration) {
+        self.alarms.iter_mut().for_each(|alarm| alarm.due = alarm.due.saturating_add(by));
+    }
+
+    /// Each alarm's id, when it is next due, and its period. The soonest comes first.
+    pub fn iter(&self) -> impl Iterator<Item = (u8, Duration, Option<Duration>)> {
+        self.alarms.iter().map(|alarm| (alarm.id, alarm.due, alarm.period))
     }
 
     fn insert(&mut self, alarm: Alarm) {
-        self.0.insert(self.0.partition_point(|other| other.due <= alarm.due), alarm);
+        self.alarms.insert(self.alarms.partition_point(|other| other.due <= alarm.due), alarm);
     }
 
     pub(crate) fn next_due(&self) -> Option<Duration> {
-        self.0.first().map(|alarm| alarm.due)
+        self.alarms.first().map(|alarm| alarm.due)
     }
 
     /// A periodic alarm that is served late keeps its beat, and makes up for each one that it missed.
     pub(crate) fn take_due(&mut self, now: Duration) -> Option<u8> {
         self.next_due().filter(|&due| due <= now)?;
-        let alarm = self.0.remove(0);
+        let alarm = self.alarms.remove(0);
         if let Some(period) = alarm.period {
             self.insert(Alarm { due: alarm.due.saturating_add(period), ..alarm });
         }

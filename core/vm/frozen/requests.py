@@ -7,6 +7,7 @@ if False:
 
 _MAX_REDIRECTS = 20
 _PIECE_BYTES = 256
+_PORTS = {"http:": 80, "https:": 443}
 
 
 class BodyStream:
@@ -86,16 +87,14 @@ class Response:
         self.close()
 
 
-def _split(url: str) -> tuple[str, str]:
-    """The host with its port, and what to ask it for."""
+def _split(url: str) -> tuple[str, str, str]:
+    """The scheme, the host with its port, and what to ask it for."""
     scheme, _, rest = url.partition("//")
-    if scheme == "https:":
-        raise NotImplementedError("Ferrule does not simulate TLS yet, which https needs")
-    if scheme != "http:":
+    if scheme not in _PORTS:
         raise ValueError("Unsupported protocol: " + scheme)
     authority = rest.split("/")[0].split("?")[0].split("#")[0]
     target = rest[len(authority) :]
-    return authority, target if target.startswith("/") else "/" + target
+    return scheme, authority, target if target.startswith("/") else "/" + target
 
 
 def _send(connection: Any, first_line: str, fields: dict[str, Any], body: Any) -> None:
@@ -171,15 +170,19 @@ def request(
 
         given["Authorization"] = b"Basic " + b2a_base64(b"%s:%s" % tuple(auth)).strip()
     for _ in range(_MAX_REDIRECTS + 1):
-        authority, target = _split(url)
+        scheme, authority, target = _split(url)
         host, _, port = authority.partition(":")
-        address = socket.getaddrinfo(host, int(port or 80), 0, socket.SOCK_STREAM)[0][-1]
+        address = socket.getaddrinfo(host, int(port or _PORTS[scheme]), 0, socket.SOCK_STREAM)[0][-1]
         fields = {"Host": host}
         fields.update(given)
         connection = socket.socket()
         try:
             connection.settimeout(timeout)
             connection.connect(address)
+            if scheme == "https:":
+                from ssl import wrap_socket
+
+                connection = wrap_socket(connection, server_hostname=host)
             _send(connection, f"{method} {target} HTTP/1.1", fields, data)
             response, location = _receive(connection, method != "HEAD", parse_headers)
         except BaseException:
@@ -188,7 +191,7 @@ def request(
         if not location or response.status_code not in (301, 302, 303, 307, 308):
             return response
         response.close()
-        url = "http://" + authority + location if location.startswith("/") else location
+        url = scheme + "//" + authority + location if location.startswith("/") else location
         given.pop("Host", None)
         if response.status_code < 307:
             method, data = "GET", None

@@ -3,12 +3,9 @@
 use ferrule_machine::Register;
 
 use crate::heap::{HEAP_START, ROM_OBJECTS, ROM_TEXT, STACK, Span, THREAD_STACKS};
-use crate::modules::machine::is_rp2;
 use crate::value::{Raised, Res};
 use crate::vm::Vm;
 
-/// ROM, flash and RAM lie below.
-const HARDWARE_START: u32 = 0x4000_0000;
 /// An address below this is taken for a small number that was used as a pointer.
 const NEAR_NULL: u32 = 0x1000;
 
@@ -115,9 +112,9 @@ impl Vm {
         }
     }
 
-    /// Only whole words of the GPIO registers are simulated.
+    /// Only the GPIO registers are simulated.
     fn register_at(&self, address: u32, width: Width) -> Option<Register> {
-        self.machine.register(address).filter(|_| is_rp2(self.board) && width == Width::Word)
+        self.machine.register(address, width.bytes())
     }
 
     fn access_register(&mut self, register: Register, stored: Option<u32>) -> Res<Result<u32, Refusal>> {
@@ -130,7 +127,7 @@ impl Vm {
     }
 
     fn is_hardware(&self, address: u32) -> bool {
-        address >= HARDWARE_START && !self.board.hosted
+        self.machine.is_peripheral_address(address)
     }
 
     /// Refuses the address of a hardware register, which the VM would take for a place in RAM.

@@ -16,6 +16,7 @@ macro_rules! sources {
 }
 
 const SOURCES: &[(&str, &str)] = sources![
+    "apa106.py",
     "argparse.py",
     "asyncio/__init__.py",
     "asyncio/core.py",
@@ -26,10 +27,16 @@ const SOURCES: &[(&str, &str)] = sources![
     "dht.py",
     "ds18x20.py",
     "neopixel.py",
+    "ntptime.py",
     "onewire.py",
     "requests.py",
     "rp2.py",
+    "ssd1306.py",
+    "ssl.py",
     "uasyncio.py",
+    "umqtt/__init__.py",
+    "umqtt/robust.py",
+    "umqtt/simple.py",
     "urequests.py",
 ];
 

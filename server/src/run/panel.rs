@@ -9,8 +9,6 @@ use ferrule_boards::Board;
 use ferrule_machine::{PartView, PinChange, PinMode, Vitals};
 use serde::{Deserialize, Serialize};
 
-use super::pins;
-
 const FRAME_INTERVAL: Duration = Duration::from_millis(50);
 /// The edges of one pin that a frame tells apart.
 const MAX_EDGES: usize = 32;
@@ -148,12 +146,15 @@ impl Feed {
 
     pub fn add_vitals(&mut self, vitals: &Vitals<'_>) {
         self.last_sample = Some(Instant::now());
-        let pins = vitals.pins.iter().map(|pin| PinState {
-            gpio: pin.gpio(),
-            name: pins::name(self.board, pin.gpio()),
-            mode: mode_name(pin.mode()).into(),
-            high: pin.level(),
-        });
+        let pins =
+            vitals.pins.iter().filter(|pin| self.board.simulated_pins().contains(pin.gpio())).map(|pin| {
+                PinState {
+                    gpio: pin.gpio(),
+                    name: self.board.pin_label(pin.gpio()),
+                    mode: mode_name(pin.mode()).into(),
+                    high: pin.level(),
+                }
+            });
         let sample = Sample {
             at: micros(vitals.at),
             wait: micros(vitals.wait),

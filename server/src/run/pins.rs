@@ -22,15 +22,10 @@ impl fmt::Display for Pin {
     }
 }
 
-pub fn name(board: &Board, gpio: u8) -> String {
-    let named = board.pin_names.iter().find(|(_, number)| *number == gpio);
-    named.map_or_else(|| format!("GPIO{gpio}"), |(name, _)| name.to_string())
-}
-
 /// Keeps `pins` in the order of their numbers.
 pub fn record(pins: &mut Vec<Pin>, board: &Board, PinChange { gpio, high, .. }: PinChange) {
     let index = pins.binary_search_by_key(&gpio, |pin| pin.gpio).unwrap_or_else(|index| {
-        pins.insert(index, Pin { gpio, name: name(board, gpio), high, changes: 0 });
+        pins.insert(index, Pin { gpio, name: board.pin_label(gpio), high, changes: 0 });
         index
     });
     pins[index].high = high;

@@ -9,8 +9,6 @@ use anyhow::{Context, ensure};
 use ferrule_boards::Board;
 use ferrule_machine::PinChange;
 
-use super::pins;
-
 /// Holds no date or path, so that the same run always gives the same bytes.
 pub struct Trace {
     file: BufWriter<File>,
@@ -39,11 +37,11 @@ impl Trace {
     fn write_header(&mut self, board: &Board) -> io::Result<()> {
         let file = &mut self.file;
         writeln!(file, "$timescale 1 ns $end\n$scope module {} $end", board.name)?;
-        for gpio in 0..board.gpio_count {
-            writeln!(file, "$var wire 1 {} {} $end", code(gpio), pins::name(board, gpio))?;
+        for gpio in board.simulated_pins().iter() {
+            writeln!(file, "$var wire 1 {} {} $end", code(gpio), board.pin_label(gpio))?;
         }
         writeln!(file, "$upscope $end\n$enddefinitions $end\n#0\n$dumpvars")?;
-        (0..board.gpio_count).try_for_each(|gpio| writeln!(file, "0{}", code(gpio)))?;
+        board.simulated_pins().iter().try_for_each(|gpio| writeln!(file, "0{}", code(gpio)))?;
         writeln!(file, "$end")
     }
 

@@ -1,7 +1,7 @@
 # board: pico
 # What the board has and the VM lacks can be imported, and says so when used. This is Ferrule's own behaviour.
 import machine
-from machine import I2S, Pin, USBDevice, mem32
+from machine import I2S, USBDevice, mem32
 
 
 def show(action):
@@ -18,7 +18,3 @@ show(lambda: isinstance(1, I2S))
 show(lambda: type("Device", (USBDevice,), {}))
 show(lambda: mem32[0x40054028])
 show(lambda: 1 == machine.mem_backup)
-show(lambda: Pin(2).irq(print, 1))
-show(lambda: Pin(2).irq(print).trigger(2))
-show(machine.lightsleep)
-Pin(2).irq(None)

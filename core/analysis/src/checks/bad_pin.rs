@@ -254,7 +254,7 @@ impl<'db> Use<'_, 'db> {
     fn has_id(&mut self, peripheral: &Peripheral, class: &str, expr: ExprId) -> bool {
         let id = match self.cx.types.constant(expr) {
             Some(Literal::Int(id)) if !peripheral.has_id(id) => id.to_string(),
-            Some(Literal::Str(name)) if !peripheral.names.contains(&&*name) => format!("{name:?}"),
+            Some(Literal::Str(name)) if peripheral.id_named(&name).is_none() => format!("{name:?}"),
             _ => return true,
         };
         let help = match peripheral.ids {

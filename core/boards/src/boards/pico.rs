@@ -2,7 +2,7 @@
 
 use crate::Hardness::OnRequest;
 use crate::handlers::handler;
-use crate::{Board, ErrorTexts, FloatWidth, Peripheral, PinSet, Pins, Wiring};
+use crate::{Board, ErrorTexts, FloatWidth, Peripheral, PinSet, Pins, Port, Wiring};
 
 pub static PICO: Board = Board {
     name: "pico",
@@ -11,6 +11,7 @@ pub static PICO: Board = Board {
     machine: "Raspberry Pi Pico with RP2040",
     build: "RPI_PICO",
     threads: Some("unsafe"),
+    port: Port::Rp2,
     features: &["rp2"],
     hosted: false,
     float: FloatWidth::Single,
@@ -65,15 +66,19 @@ const I2C_LINES: &[&str] = &["sda", "scl"];
 const SPI_LINES: &[&str] = &["miso", "cs", "sck", "mosi"];
 pub(super) const UART_LINES: &[&str] = &["tx", "rx", "cts", "rts"];
 
-pub(super) const I2C: Peripheral = Peripheral::new("machine.I2C", &[0, 1]).wired(Wiring::ByPin {
-    lines: I2C_LINES,
-    bus_of: |line, pin| is_line(I2C_LINES, line, pin).then_some(i32::from(pin) / 2 % 2),
-});
-pub(super) const SPI: Peripheral = Peripheral::new("machine.SPI", &[0, 1]).wired(Wiring::ByPin {
-    lines: &["sck", "mosi", "miso"],
-    bus_of: |line, pin| is_line(SPI_LINES, line, pin).then_some(i32::from(pin) / 8 % 2),
-});
-pub(super) const UART: Peripheral = Peripheral::new("machine.UART", &[0, 1]);
+pub(super) const I2C: Peripheral =
+    Peripheral::new("machine.I2C", &[0, 1]).on(&[(0, &[5, 4]), (1, &[7, 6])]).wired(Wiring::ByPin {
+        lines: I2C_LINES,
+        bus_of: |line, pin| is_line(I2C_LINES, line, pin).then_some(i32::from(pin) / 2 % 2),
+    });
+pub(super) const SPI: Peripheral = Peripheral::new("machine.SPI", &[0, 1])
+    .on(&[(0, &[18, 19, 16]), (1, &[10, 11, 8])])
+    .wired(Wiring::ByPin {
+        lines: &["sck", "mosi", "miso"],
+        bus_of: |line, pin| is_line(SPI_LINES, line, pin).then_some(i32::from(pin) / 8 % 2),
+    });
+pub(super) const UART: Peripheral =
+    Peripheral::new("machine.UART", &[0, 1]).on(&[(0, &[0, 1, 2, 3]), (1, &[4, 5, 6, 7])]);
 pub(super) const I2S: Peripheral = Peripheral::new("machine.I2S", &[0, 1]);
 pub(super) const TIMER: Peripheral = Peripheral::new("machine.Timer", &[-1]);
 pub(super) const WDT: Peripheral = Peripheral::new("machine.WDT", &[0]);

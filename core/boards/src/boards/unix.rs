@@ -1,6 +1,6 @@
 //! A 32-bit build of MicroPython's desktop port, in its standard variant.
 
-use crate::{Board, ErrorTexts, FloatWidth, PinSet, Pins};
+use crate::{Board, ErrorTexts, FloatWidth, PinSet, Pins, Port};
 
 pub static UNIX: Board = Board {
     name: "unix",
@@ -9,6 +9,7 @@ pub static UNIX: Board = Board {
     machine: "linux [Ferrule] version",
     build: "standard",
     threads: Some("unsafe"),
+    port: Port::Unix,
     features: &["unix"],
     hosted: true,
     float: FloatWidth::Double,

@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
-use super::{PartKind, PartSpec, Setting, simple};
+use ferrule_boards::{Board, Port};
+
+use super::{PartKind, PartSpec, PinId, Setting, simple};
 
 const MAX_PARTS: usize = 128;
 /// A year.
@@ -91,11 +93,38 @@ pub fn part_ids(specs: &[PartSpec]) -> Vec<String> {
     ids.collect()
 }
 
-/// `check_pin` says why the board cannot have a kind of part on a pin.
-pub fn check_parts(
-    specs: &[PartSpec],
-    check_pin: impl Fn(PartKind, u8) -> Result<(), String>,
-) -> Result<(), PartFault> {
+/// A board without pins runs without the parts, so that `--board unix` works in any project.
+fn check_pin(board: &Board, kind: PartKind, id: &PinId) -> Result<(), String> {
+    let (name, is_named) = (board.name, board.port == Port::Stm32);
+    let is_analog = |gpio: &u8| board.pins.adc.contains(*gpio) || board.pins.analog_only.contains(*gpio);
+    let shown = |gpio: u8| {
+        if board.pins.numbered.contains(gpio) {
+            gpio.to_string()
+        } else {
+            format!("{:?}", board.pin_label(gpio))
+        }
+    };
+    Err(match (id.on(board), id) {
+        _ if board.gpio_count == 0 => return Ok(()),
+        (None, PinId::Name(pin)) => format!("{name} has no pin {pin:?}"),
+        (None, _) if is_named => format!("the pins of {name} go by name, such as \"X1\""),
+        (None, PinId::Number(gpio)) => {
+            format!("{name} has no GPIO {gpio}: write the GPIO's number, and not its place on the header")
+        }
+        (Some(gpio), _) if kind == PartKind::Potentiometer && !is_analog(&gpio) => {
+            let analog = Vec::from_iter(board.simulated_pins().iter().filter(is_analog).map(shown));
+            let word = if is_named { "pin" } else { "GPIO" };
+            format!(
+                "{word} {} of {name} is not an analog input: those are {}",
+                shown(gpio),
+                analog.join(", ")
+            )
+        }
+        (Some(_), _) => return Ok(()),
+    })
+}
+
+pub fn check_parts(specs: &[PartSpec], board: &Board) -> Result<(), PartFault> {
     let (mut ids, mut addresses) = (BTreeSet::new(), BTreeSet::new());
     for (part, (spec, id)) in specs.iter().zip(part_ids(specs)).enumerate() {
         let at = |step| move |(key, message)| PartFault { part, step, key, message };
@@ -104,8 +133,12 @@ pub fn check_parts(
             return refuse("kind", format!("a board takes at most {MAX_PARTS} parts"));
         }
         check_keys(spec).and_then(|()| check_values(spec)).map_err(at(None))?;
-        for (key, pin) in [("pin", spec.pin), ("to", spec.to), ("scl", spec.scl), ("sda", spec.sda)] {
-            pin.map_or(Ok(()), |pin| check_pin(spec.kind, pin)).or_else(|message| refuse(key, message))?;
+        for (key, pin) in spec.pin_ids() {
+            check_pin(board, spec.kind, pin).or_else(|message| refuse(key, message))?;
+        }
+        let pins = spec.pins(board).unwrap_or_default();
+        if matches!(pins[..], [first, second] if first == second) {
+            return refuse(if spec.to.is_some() { "to" } else { "sda" }, "the two pins must differ".into());
         }
         // An id also names a file.
         if !(1..=40).contains(&id.len())
@@ -116,7 +149,7 @@ pub fn check_parts(
         if !ids.insert(id.to_ascii_lowercase()) {
             return refuse("id", format!("another part has the id `{id}`"));
         }
-        if spec.scl.is_some() && !addresses.insert((spec.pins(), spec.i2c_address())) {
+        if spec.scl.is_some() && !pins.is_empty() && !addresses.insert((pins, spec.i2c_address())) {
             return refuse(
                 "address",
                 format!("another part on this bus has the address {:#04x}", spec.i2c_address()),
@@ -158,11 +191,6 @@ fn check_keys(spec: &PartSpec) -> Checked {
 }
 
 fn check_values(spec: &PartSpec) -> Checked {
-    if let [first, second] = spec.pins()[..]
-        && first == second
-    {
-        return Err((if spec.to.is_some() { "to" } else { "sda" }, "the two pins must differ".into()));
-    }
     if spec.address.is_some_and(|address| !(0x08..=0x77).contains(&address)) {
         return Err(("address", "`address` has 7 bits, and must be from 0x08 to 0x77".into()));
     }

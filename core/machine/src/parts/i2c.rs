@@ -1,9 +1,9 @@
-//! The parts' side of an I2C bus, a byte at a time.
+//! The parts' side of an I2C bus: a byte at a time from the firmware's drivers, or a bit at a time from the pins.
 
 use super::hd44780::Hd44780;
 use super::ssd1306::Ssd1306;
 use super::{Device, Part};
-use crate::Machine;
+use crate::{Host, Machine};
 
 #[derive(Clone, Debug)]
 pub(super) enum Chip {
@@ -25,16 +25,68 @@ enum Phase {
     Sending,
 }
 
+/// What a part has made of the levels of SCL and SDA.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Lines {
+    is_clock_low: bool,
+    is_data_low: bool,
+    /// How often the clock has risen in this byte. The ninth time is for the acknowledgement.
+    clocks: u8,
+    byte: u8,
+    is_sending: bool,
+    /// It pulls SDA low.
+    pub holds_data: bool,
+    /// It has seen a start on them.
+    pub is_used: bool,
+}
+
 #[derive(Clone, Debug)]
 pub(super) struct Target {
     address: u8,
     phase: Phase,
     pub chip: Chip,
+    pub lines: Lines,
 }
 
 impl Target {
     pub fn new(address: u8, chip: Chip) -> Self {
-        Self { address, phase: Phase::Idle, chip }
+        Self { address, phase: Phase::Idle, chip, lines: Lines::default() }
+    }
+
+    /// One of the two lines may have changed.
+    fn follow(&mut self, clock: bool, data: bool) {
+        let had_clock = !std::mem::replace(&mut self.lines.is_clock_low, !clock);
+        let had_data = !std::mem::replace(&mut self.lines.is_data_low, !data);
+        match (had_clock, clock) {
+            (true, true) if data != had_data => {
+                self.phase = if data { Phase::Idle } else { Phase::Started };
+                self.lines = Lines { is_data_low: !data, is_used: true, ..Lines::default() };
+            }
+            (false, true) => self.clock_rose(data),
+            (true, false) => self.clock_fell(),
+            _ => {}
+        }
+    }
+
+    fn clock_rose(&mut self, data: bool) {
+        let lines = &mut self.lines;
+        lines.clocks += 1;
+        if lines.clocks <= 8 {
+            lines.byte = lines.byte << 1 | u8::from(data);
+        } else if lines.is_sending && data {
+            self.phase = Phase::Idle;
+        }
+    }
+
+    /// SDA may change only while the clock is low.
+    fn clock_fell(&mut self) {
+        if self.lines.clocks > 8 {
+            (self.lines.clocks, self.lines.is_sending) = (0, self.phase == Phase::Sending);
+            self.lines.byte = self.read();
+        }
+        let Lines { clocks, byte, is_sending, .. } = self.lines;
+        self.lines.holds_data =
+            if clocks == 8 { !is_sending && self.write(byte) } else { is_sending && byte < 0x80 };
     }
 
     /// Says whether it acknowledges.
@@ -81,6 +133,20 @@ impl Machine {
             {
                 visit(target);
                 *is_stale |= target.phase == Phase::Receiving;
+            }
+        }
+    }
+
+    /// The level of a net has changed.
+    pub(super) fn follow_i2c_lines(&mut self, host: &mut dyn Host, net: usize) {
+        for place in 0..self.parts.nets[net].parts.len() {
+            let part = &mut self.parts.list[self.parts.nets[net].parts[place]];
+            let (Device::I2c(target), &[clock, data]) = (&mut part.device, &part.nets[..]) else { continue };
+            let held = target.lines.holds_data;
+            target.follow(self.parts.nets[clock].level, self.parts.nets[data].level);
+            part.is_stale |= target.phase == Phase::Receiving;
+            if target.lines.holds_data != held {
+                self.settle(host, data);
             }
         }
     }

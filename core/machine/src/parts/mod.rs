@@ -15,12 +15,13 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 pub use check::{PartFault, check_parts, part_ids};
+use ferrule_boards::Board;
 use part::{Device, Drive, Part};
 pub use sensors::crc8;
-pub use spec::{PartKind, PartSpec, Step};
+pub use spec::{PartKind, PartSpec, PinId, Step};
 pub use view::{PartInput, PartView, Setting};
 
-use crate::{Host, Machine};
+use crate::{Host, Machine, PinChange};
 
 #[derive(Clone, Debug)]
 struct Net {
@@ -28,6 +29,7 @@ struct Net {
     /// Places in the list of parts.
     parts: Vec<usize>,
     drive: Drive,
+    level: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -41,18 +43,21 @@ pub(crate) struct Parts {
 }
 
 impl Parts {
-    fn new(specs: &[PartSpec], gpio_count: usize) -> Self {
+    fn new(specs: &[PartSpec], board: &Board) -> Self {
+        let gpio_count = usize::from(board.gpio_count);
         let mut parts = Self { net_by_gpio: vec![None; gpio_count], ..Self::default() };
-        let mut specs = Vec::from_iter(specs.iter().zip(part_ids(specs)));
-        specs.retain(|(spec, _)| spec.pins().iter().all(|&gpio| usize::from(gpio) < gpio_count));
+        let specs =
+            specs.iter().zip(part_ids(specs)).filter_map(|(spec, id)| Some((spec, id, spec.pins(board)?)));
+        let specs = Vec::from_iter(specs);
         let mut groups = Vec::from_iter(0..gpio_count);
-        for ends in specs.iter().filter_map(|(spec, _)| spec.pin.zip(spec.to)) {
-            let (kept, joined) = (groups[usize::from(ends.0)], groups[usize::from(ends.1)]);
+        for (spec, _, pins) in &specs {
+            let (PartKind::Wire, &[first, second]) = (spec.kind, &pins[..]) else { continue };
+            let (kept, joined) = (groups[usize::from(first)], groups[usize::from(second)]);
             groups.iter_mut().filter(|group| **group == joined).for_each(|group| *group = kept);
         }
-        for (place, (spec, id)) in specs.into_iter().enumerate() {
-            let nets = Vec::from_iter(spec.pins().into_iter().map(|gpio| parts.join(gpio, &groups, place)));
-            parts.list.push(Part::new(spec, id, nets, place as u8 + 1));
+        for (place, (spec, id, pins)) in specs.into_iter().enumerate() {
+            let nets = Vec::from_iter(pins.iter().map(|&gpio| parts.join(gpio, &groups, place)));
+            parts.list.push(Part::new(spec, id, pins, nets, place as u8 + 1));
             for step in spec.steps() {
                 let time = Duration::from_nanos((step.at_ms * 1e6).round() as u64);
                 parts.script.extend(step.settings().map(|setting| (time, place, setting)));
@@ -71,7 +76,7 @@ impl Parts {
             let members = (0..groups.len()).filter(|&other| groups[other] == groups[usize::from(gpio)]);
             members.clone().for_each(|member| self.net_by_gpio[member] = Some(self.nets.len()));
             let gpios = members.map(|member| member as u8).collect();
-            self.nets.push(Net { gpios, parts: Vec::new(), drive: Drive::Released });
+            self.nets.push(Net { gpios, parts: Vec::new(), drive: Drive::Released, level: true });
             self.nets.len() - 1
         });
         self.nets[net].parts.push(part);
@@ -113,7 +118,10 @@ impl Parts {
 impl Machine {
     /// Leaves out a part on a pin that the board lacks. [`check_parts`] finds such faults.
     pub fn with_parts(self, host: &mut dyn Host, specs: &[PartSpec]) -> Self {
-        let parts = Parts::new(specs, self.pins.len());
+        let parts = Parts::new(specs, self.board);
+        for pin in self.pins.iter().filter(|pin| pin.level()) {
+            host.pin_sensed(PinChange { gpio: pin.gpio(), high: true, at: self.now });
+        }
         self.wired_to(host, parts)
     }
 
@@ -186,10 +194,13 @@ impl Machine {
             }
         }
         let level = driven
-            .or_else(|| self.parts.on_net(net).filter_map(Part::drives).min())
+            .or_else(|| self.parts.on_net(net).filter_map(|part| part.drives(net)).min())
             .unwrap_or_else(|| is_pulled_up || self.parts.on_net(net).any(Part::pulls_up));
         for place in 0..self.parts.nets[net].gpios.len() {
             self.change_pin(host, self.parts.nets[net].gpios[place], |pin| pin.outside = Some(level));
+        }
+        if std::mem::replace(&mut self.parts.nets[net].level, level) != level {
+            self.follow_i2c_lines(host, net);
         }
     }
 }

@@ -51,7 +51,7 @@ pub(super) struct Part {
 
 impl Part {
     /// `serial` tells sensors on one wire apart.
-    pub fn new(spec: &PartSpec, id: String, nets: Vec<usize>, serial: u8) -> Self {
+    pub fn new(spec: &PartSpec, id: String, pins: Vec<u8>, nets: Vec<usize>, serial: u8) -> Self {
         let target = |chip| Device::I2c(Target::new(spec.i2c_address(), chip));
         let device = match spec.kind {
             PartKind::Led => Device::Led {
@@ -76,7 +76,7 @@ impl Part {
             PartKind::Dht22 => Device::Dht22(Dht22 { temperature: ROOM_TEMPERATURE, humidity: 50.0 }),
             PartKind::Ds18b20 => Device::Ds18b20(Ds18b20::new(serial, ROOM_TEMPERATURE)),
         };
-        let (kind, pins, answer) = (spec.kind, spec.pins(), Answer::default());
+        let (kind, answer) = (spec.kind, Answer::default());
         Self { id, kind, pins, nets, device, answer, held_since: None, is_stale: true, shown: None }
     }
 
@@ -99,11 +99,14 @@ impl Part {
         }
     }
 
-    /// The level that it forces on its pin.
-    pub fn drives(&self) -> Option<bool> {
+    /// The level that it forces on one of its nets.
+    pub fn drives(&self, net: usize) -> Option<bool> {
         match self.device {
             Device::Button { active_low, pressed } => pressed.then_some(!active_low),
             Device::Potentiometer(position) => Some(position > 0.5),
+            Device::I2c(ref target) => {
+                (target.lines.holds_data && self.nets.get(1) == Some(&net)).then_some(false)
+            }
             _ => self.answer.holds_low().then_some(false),
         }
     }
@@ -115,7 +118,10 @@ impl Part {
 
     /// Whether what the board does to its pin can come back to the board.
     pub fn answers(&self) -> bool {
-        matches!(self.device, Device::Wire | Device::Dht22(_) | Device::Ds18b20(_))
+        match &self.device {
+            Device::I2c(target) => target.lines.is_used,
+            device => matches!(device, Device::Wire | Device::Dht22(_) | Device::Ds18b20(_)),
+        }
     }
 
     /// The board has changed what it does to the part's net, which was high before or not.

@@ -1,5 +1,6 @@
 //! What `[[parts]]` in `ferrule.toml` declares.
 
+use ferrule_boards::{Board, Port};
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize};
 
@@ -39,14 +40,10 @@ pub enum PartKind {
 pub struct PartSpec {
     pub kind: PartKind,
     pub id: Option<String>,
-    #[serde(default, deserialize_with = "gpio")]
-    pub pin: Option<u8>,
-    #[serde(default, deserialize_with = "gpio")]
-    pub to: Option<u8>,
-    #[serde(default, deserialize_with = "gpio")]
-    pub scl: Option<u8>,
-    #[serde(default, deserialize_with = "gpio")]
-    pub sda: Option<u8>,
+    pub pin: Option<PinId>,
+    pub to: Option<PinId>,
+    pub scl: Option<PinId>,
+    pub sda: Option<PinId>,
     #[serde(default, deserialize_with = "byte")]
     pub address: Option<u8>,
     pub color: Option<String>,
@@ -69,8 +66,24 @@ pub struct PartSpec {
     pub script: Option<Vec<Step>>,
 }
 
-fn gpio<'de, D: Deserializer<'de>>(source: D) -> Result<Option<u8>, D::Error> {
-    Option::deserialize(source).map_err(|_| D::Error::custom("expected a GPIO's number, such as 15 for GP15"))
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(untagged, expecting = "expected a GPIO's number, such as 15, or a pin's name, such as \"X1\"")]
+pub enum PinId {
+    Number(u8),
+    Name(String),
+}
+
+impl PinId {
+    /// The pyboard's pins have only names.
+    pub fn on(&self, board: &Board) -> Option<u8> {
+        let mut pins = board.simulated_pins().iter();
+        match self {
+            Self::Number(number) => pins.find(|pin| pin == number).filter(|_| board.port != Port::Stm32),
+            Self::Name(name) => {
+                board.pin_named(name).or_else(|| pins.find(|&pin| board.pin_label(pin) == *name))
+            }
+        }
+    }
 }
 
 fn byte<'de, D: Deserializer<'de>>(source: D) -> Result<Option<u8>, D::Error> {
@@ -116,8 +129,14 @@ impl PartSpec {
         self.address.unwrap_or(if self.kind == PartKind::Hd44780 { 0x27 } else { 0x3c })
     }
 
-    /// In the order `pin`, `to`, `scl`, `sda`.
-    pub fn pins(&self) -> Vec<u8> {
-        [self.pin, self.to, self.scl, self.sda].into_iter().flatten().collect()
+    /// Each with its key.
+    pub(super) fn pin_ids(&self) -> impl Iterator<Item = (&'static str, &PinId)> {
+        let keys = [("pin", &self.pin), ("to", &self.to), ("scl", &self.scl), ("sda", &self.sda)];
+        keys.into_iter().filter_map(|(key, id)| Some((key, id.as_ref()?)))
+    }
+
+    /// In the order `pin`, `to`, `scl`, `sda`. `None` if the board lacks one.
+    pub fn pins(&self, board: &Board) -> Option<Vec<u8>> {
+        self.pin_ids().map(|(_, id)| id.on(board)).collect()
     }
 }

@@ -40,7 +40,8 @@ errors! {
     EINPROGRESS = 115, q!(EINPROGRESS);
 }
 
-// The firmware raises this, and has no name for it.
+// The firmware raises these, and has no names for them.
+pub(crate) const EBUSY: i32 = 16;
 pub(crate) const ESPIPE: i32 = 29;
 
 pub(super) const MEMBERS: Members = &[

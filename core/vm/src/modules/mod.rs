@@ -10,6 +10,7 @@ pub(crate) mod console;
 pub(crate) mod cryptolib;
 pub(crate) mod deflate;
 pub(crate) mod errno;
+pub(crate) mod esp;
 pub(crate) mod files;
 pub(crate) mod framebuf;
 mod gc;
@@ -24,6 +25,7 @@ mod micropython;
 pub(crate) mod network;
 mod numeric;
 mod platform;
+pub(crate) mod pyb;
 mod random;
 pub(crate) mod re;
 mod reduce;
@@ -60,6 +62,8 @@ fn members_of(module: &str) -> Option<Members> {
         "cryptolib" => cryptolib::MEMBERS,
         "deflate" => deflate::MEMBERS,
         "errno" => errno::MEMBERS,
+        "esp" => esp::MEMBERS,
+        "esp32" => esp::ESP32_MEMBERS,
         "framebuf" => framebuf::MEMBERS,
         "gc" => gc::MEMBERS,
         "hashlib" => hashlib::MEMBERS,
@@ -72,13 +76,16 @@ fn members_of(module: &str) -> Option<Members> {
         "network" => network::MEMBERS,
         "os" => files::os::MEMBERS,
         "platform" => platform::MEMBERS,
+        "pyb" => pyb::MEMBERS,
         "random" => random::MEMBERS,
         "re" => re::MEMBERS,
         "select" => select::MEMBERS,
         "socket" => socket::MEMBERS,
+        "stm" => pyb::STM_MEMBERS,
         "struct" => structs::MEMBERS,
         "sys" => sys::MEMBERS,
         "time" => time::MEMBERS,
+        "tls" => socket::tls::MEMBERS,
         "uctypes" => uctypes::MEMBERS,
         "vfs" => files::os::VFS_MEMBERS,
         _ => return None,
@@ -201,7 +208,7 @@ impl Vm {
                 assigned.present().and_then(|dict| table::map(dict).find_name(self, key)).is_some();
             if !is_assigned && !native::lists(members, self.board, key) {
                 let value = match self.board.constant(name, member) {
-                    Some(constant) => Value::small(constant),
+                    Some(constant) => self.in_rom(|vm| vm.new_int(constant.into()))?,
                     None => self.in_rom(|vm| vm.new_unsimulated(&format!("{name}.{member}")))?,
                 };
                 first.push([key.into(), value]);

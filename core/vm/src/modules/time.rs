@@ -78,19 +78,20 @@ fn sleep(vm: &mut Vm, args: &[Value]) -> Res {
     vm.begin_sleep(duration)
 }
 
-fn sleep_units(vm: &mut Vm, count: Value, unit: fn(u64) -> Duration) -> Res {
+pub(super) fn sleep_units(vm: &mut Vm, count: Value, unit: fn(u64) -> Duration) -> Res {
     let count = vm.to_int(count)?.try_into().unwrap_or(0);
     vm.begin_sleep(unit(count))
 }
 
-/// A board counts seconds in an unsigned word.
+/// A board that counts from 1970 does so in an unsigned word.
 fn to_seconds(vm: &mut Vm, value: Value) -> Res<i64> {
     let seconds = if vm.board.hosted {
         // Within this, the year is a small int.
         Some(vm.to_float(value)?).filter(|seconds| seconds.abs() < 1e16).map(|seconds| seconds as i64)
     } else {
         let int = vm.require_int(value)?;
-        vm.wide_of(int).and_then(|seconds| u32::try_from(seconds).ok()).map(i64::from)
+        let range = if vm.board.epoch() == 0 { 0..1 << 32 } else { -1 << 40..1 << 40 };
+        vm.wide_of(int).filter(|seconds| range.contains(seconds)).map(|seconds| seconds as i64)
     };
     seconds.ok_or_else(|| vm.word_overflow())
 }
@@ -108,7 +109,7 @@ fn to_date(vm: &mut Vm, args: &[Value], is_local: bool) -> Res {
         _ => vm.calendar_time().as_secs() as i64,
     };
     let offset = if is_local { zone(vm).offset_at(seconds) } else { Offset::default() };
-    let date = Date::at(seconds + offset.seconds);
+    let date = Date::at(seconds + offset.seconds + i64::from(vm.board.epoch()));
     let Date { year, month, day, hour, minute, second } = date;
     let fields =
         [year, month, day, hour, minute, second, date.weekday(), date.day_of_year(), offset.is_summer.into()];
@@ -134,7 +135,11 @@ fn from_date(vm: &mut Vm, args: &[Value]) -> Res {
     let seconds = Date { year, month, day, hour, minute, second }.seconds();
     let summer =
         summer.map(|flag| vm.to_int(flag)).transpose()?.filter(|&flag| flag >= 0).map(|flag| flag > 0);
-    let seconds = if vm.board.hosted { zone(vm).time_of(seconds, summer) } else { (seconds as u32).into() };
+    let seconds = match vm.board.epoch() {
+        _ if vm.board.hosted => zone(vm).time_of(seconds, summer),
+        0 => (seconds as u32).into(),
+        epoch => seconds - i64::from(epoch),
+    };
     vm.new_int(seconds)
 }
 
@@ -143,14 +148,14 @@ impl Vm {
         ticks(self.ticked().as_millis() as i32)
     }
 
-    fn ticked(&mut self) -> Duration {
+    pub(super) fn ticked(&mut self) -> Duration {
         let now = self.uptime();
         self.machine.clock.ticks(now)
     }
 
-    /// The board's time since 1970.
+    /// The board's time since its epoch.
     pub(super) fn calendar_time(&mut self) -> Duration {
         let now = self.uptime();
-        self.machine.clock.date(now)
+        self.machine.clock.date(now).saturating_sub(Duration::from_secs(self.board.epoch().into()))
     }
 }

@@ -6,12 +6,10 @@ use super::Function;
 use crate::address_space::{self, Access};
 use crate::clock::NANOS_PER_UNIT;
 use crate::heap::Span;
-use crate::modules::machine::is_rp2;
 use crate::value::{Raised, Res};
 use crate::vm::Vm;
 
 const UNITS_PER_SECOND: u64 = 1_000_000_000 / NANOS_PER_UNIT;
-const PYBOARD_HZ: u32 = 168_000_000;
 /// The number of the first interrupt that is not the processor's own. It stands for all of them.
 const AN_INTERRUPT: u32 = 16;
 
@@ -81,7 +79,7 @@ impl<'a> Board<'a> {
     }
 
     fn hertz(&self) -> u64 {
-        if is_rp2(self.vm.board) { self.vm.machine.frequency() } else { PYBOARD_HZ }.into()
+        self.vm.machine.frequency().into()
     }
 
     /// Up to the instruction that spends the budget, or for the profiler just one.

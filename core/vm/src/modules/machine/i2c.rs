@@ -3,10 +3,12 @@
 use std::io::Write;
 use std::time::Duration;
 
+use ferrule_boards::Port;
 use ferrule_machine::{Function, PinMode};
 
 use super::peripheral::FIRST_FIELD;
 use super::pin;
+use super::ports::{is_esp32, is_rp2, is_stm32};
 use crate::heap::Span;
 use crate::modules::errno::{EIO, ENODEV, ETIMEDOUT};
 use crate::native::{Args, MANY, Member};
@@ -21,8 +23,6 @@ const HERTZ: u8 = SCL + 2;
 const TIMEOUT: u8 = SCL + 3;
 
 const CLASS: &str = "machine.I2C";
-/// SCL and SDA of each bus.
-const DEFAULT_PINS: [[u32; 2]; 2] = [[5, 4], [7, 6]];
 const DEFAULTS: [i32; 2] = [400_000, 50_000];
 /// A soft bus waits whole microseconds, twice for each bit.
 const SOFT_MAX_HERTZ: u32 = 500_000;
@@ -32,7 +32,12 @@ pub(crate) const I2C: TypeDef = TypeDef {
     construct: Some(construct),
     print: Some(|vm, out, this, _| {
         let (id, Bus { scl, sda, hertz, timeout, .. }) = (vm.peripheral_id(this), Bus::of(vm, this));
-        _ = write!(out, "I2C({id}, freq={hertz}, scl={scl}, sda={sda}, timeout={timeout})");
+        let (scl, sda) = (vm.pin_text(scl), vm.pin_text(sda));
+        _ = match vm.board.port {
+            Port::Esp32 => write!(out, "I2C({id}, scl={scl}, sda={sda}, freq={hertz}, timeout={timeout})"),
+            Port::Stm32 => write!(out, "I2C({id}, scl={scl}, sda={sda}, freq={hertz})"),
+            _ => write!(out, "I2C({id}, freq={hertz}, scl={scl}, sda={sda}, timeout={timeout})"),
+        };
         Ok(())
     }),
     members: &[MEMBERS],
@@ -40,14 +45,10 @@ pub(crate) const I2C: TypeDef = TypeDef {
 };
 
 pub(crate) const SOFT_I2C: TypeDef = TypeDef {
-    construct: Some(|vm, _, args| {
-        let zero = Value(0);
-        let this = vm.new_object([types::SOFT_I2C, zero, zero, zero, zero, zero])?;
-        init_soft(vm, this, args).map(|_| this)
-    }),
+    construct: Some(|vm, _, args| construct_soft(vm, args)),
     print: Some(|vm, out, this, _| {
         let Bus { scl, sda, hertz, .. } = Bus::of(vm, this);
-        _ = write!(out, "SoftI2C(scl={scl}, sda={sda}, freq={hertz})");
+        _ = write!(out, "SoftI2C(scl={}, sda={}, freq={hertz})", vm.pin_text(scl), vm.pin_text(sda));
         Ok(())
     }),
     members: &[MEMBERS],
@@ -69,7 +70,7 @@ const MEMBERS: &[Member] = &[
         bus.read(vm, target).map(|()| Value::NONE)
     }),
     Member::function(q!(write), 2..=2, |vm, args| {
-        let (bus, bytes) = (Bus::soft(vm, args[0])?, to_bytes(vm, args[1])?);
+        let (bus, bytes) = (Bus::soft(vm, args[0])?, vm.to_sent_bytes(args[1])?);
         bus.write(vm, &bytes).map(|count| Value::small(count as i32))
     }),
     Member::function(q!(readfrom), 3..=4, |vm, args| {
@@ -83,13 +84,13 @@ const MEMBERS: &[Member] = &[
         bus.read_from(vm, target, stops).map(|()| Value::NONE)
     }),
     Member::function(q!(writeto), 3..=4, |vm, args| {
-        let ((bus, stops), bytes) = (addressed(vm, args)?, to_bytes(vm, args[2])?);
+        let ((bus, stops), bytes) = (addressed(vm, args)?, vm.to_sent_bytes(args[2])?);
         bus.write_to(vm, &bytes, stops)
     }),
     Member::function(q!(writevto), 3..=4, |vm, args| {
         let ((bus, stops), mut bytes) = (addressed(vm, args)?, Vec::new());
         for part in vm.to_items(args[2])?.values(vm).to_vec() {
-            bytes.extend(to_bytes(vm, part)?);
+            bytes.extend(vm.to_sent_bytes(part)?);
             if bytes.len() > MAX_VECTOR_BYTES {
                 return Err(vm.not_simulated("an I2C transfer of more than 16 MB"));
             }
@@ -111,32 +112,40 @@ const MEMBERS: &[Member] = &[
 ];
 
 #[derive(Clone, Copy)]
-struct Bus {
+pub(crate) struct Bus {
     is_soft: bool,
     scl: u8,
     sda: u8,
-    hertz: u32,
+    pub(crate) hertz: u32,
     timeout: u32,
     /// The device that a whole transfer is for.
     address: u8,
+    /// The error when no device answers.
+    refusal: i32,
 }
 
 impl Bus {
-    fn of(vm: &Vm, this: Value) -> Self {
+    pub(crate) fn of(vm: &Vm, this: Value) -> Self {
         let this = vm.native_part(this);
         let [scl, sda, hertz, timeout] = [SCL, SDA, HERTZ, TIMEOUT].map(|field| vm.mem.word(this, field));
+        let is_soft = vm.is_object(this, types::SOFT_I2C);
         Self {
-            is_soft: vm.is_object(this, types::SOFT_I2C),
+            is_soft,
             scl: scl as u8,
             sda: sda as u8,
             hertz,
             timeout,
             address: 0,
+            refusal: if is_rp2(vm.board) && !is_soft { EIO } else { ENODEV },
         }
     }
 
-    fn towards(self, address: i32) -> Self {
+    pub(crate) fn towards(self, address: i32) -> Self {
         Self { address: address as u8, ..self }
+    }
+
+    pub(crate) fn refused_with(self, refusal: i32) -> Self {
+        Self { refusal, ..self }
     }
 
     fn lines(self) -> [u8; 2] {
@@ -151,7 +160,7 @@ impl Bus {
 
     /// A clock line that does not rise is waited for, in vain.
     fn rises(self, vm: &mut Vm) -> Res<bool> {
-        Ok(vm.read_pin(self.scl)?
+        Ok(vm.read_pin(self.scl)? && self.lines().into_iter().all(|gpio| vm.can_drive(gpio))
             || vm.busy_wait(Duration::from_micros(self.timeout.into())).map(|()| false)?)
     }
 
@@ -193,10 +202,15 @@ impl Bus {
         Ok(self.write(vm, &[self.address << 1 | u8::from(reads)])? == 1 || self.stop(vm).map(|()| false)?)
     }
 
-    /// The hardware cannot send an address alone, so the firmware does that in software.
+    /// Whether a device is at the address.
+    pub(crate) fn finds(self, vm: &mut Vm) -> Res<bool> {
+        Ok(self.rises(vm)? && self.answers(vm, false)? && self.stop(vm).map(|()| true)?)
+    }
+
+    /// The Pico's hardware cannot send an address alone, so the firmware does that in software.
     fn begin(self, vm: &mut Vm, reads: bool, is_alone: bool) -> Res<()> {
         if !self.answers(vm, reads)? {
-            return Err(vm.errno_error(if self.is_soft || is_alone { ENODEV } else { EIO }));
+            return Err(vm.errno_error(if is_alone && is_rp2(vm.board) { ENODEV } else { self.refusal }));
         }
         Ok(())
     }
@@ -205,46 +219,67 @@ impl Bus {
         if stops { self.stop(vm) } else { Ok(()) }
     }
 
-    fn write_to(self, vm: &mut Vm, bytes: &[u8], stops: bool) -> Res {
+    pub(crate) fn write_to(self, vm: &mut Vm, bytes: &[u8], stops: bool) -> Res {
         self.begin(vm, false, bytes.is_empty())?;
         let count = self.write(vm, bytes)?;
         self.end(vm, stops).map(|()| Value::small(count as i32))
     }
 
-    fn read_from(self, vm: &mut Vm, target: Span, stops: bool) -> Res<()> {
+    pub(crate) fn read_from(self, vm: &mut Vm, target: Span, stops: bool) -> Res<()> {
         self.begin(vm, true, false)?;
         self.read(vm, target)?;
         self.end(vm, stops)
     }
 }
 
-/// A copy, as handlers may run while it is sent.
-fn to_bytes(vm: &mut Vm, buffer: Value) -> Res<Vec<u8>> {
-    let span = vm.to_buffer(buffer)?.span;
-    Ok(vm.mem.bytes(span).to_vec())
-}
-
 fn construct(vm: &mut Vm, _: Value, args: Args<'_>) -> Res {
-    let [id, hertz, scl, sda, timeout] =
-        args.parse(vm, [q!(id), q!(freq), q!(scl), q!(sda), q!(timeout)], 0, 2)?;
-    let [hertz, timeout] = vm.ints_or([hertz, timeout], DEFAULTS)?;
-    let id = vm.to_peripheral_id(CLASS, id)?;
-    let [default_scl, default_sda] = DEFAULT_PINS[usize::from(id)];
-    let this = vm.peripheral_object(types::I2C, id, &[default_scl, default_sda, 0, 0])?;
+    // An ESP32 takes no id for bus 0.
+    if !(is_esp32(vm.board) && args.positional.is_empty())
+        && let Some(args) = vm.soft_bus_arguments("I2C", args)
+    {
+        return construct_soft(vm, args);
+    }
+    let names = [q!(id), q!(freq), q!(scl), q!(sda), q!(timeout)];
+    let [id, hertz, scl, sda, timeout] = args.parse(vm, names, 0, if is_rp2(vm.board) { 2 } else { 1 })?;
+    let [hertz, timeout] = vm.settings([hertz, timeout])?;
+    let this = hardware_object(vm, types::I2C, CLASS, id)?;
+    if is_stm32(vm.board) && [scl, sda] != [Value::NULL; 2] {
+        return Err(vm.value_error("explicit choice of scl/sda is not implemented"));
+    }
     vm.choose_pins(CLASS, this, &[("scl", SCL, scl), ("sda", SDA, sda)])?;
     let bus = Bus::of(vm, this);
-    // An id alone gives the bus as it was last set up.
-    if args.positional.len() > 1 || !args.keywords.is_empty() || bus.hertz == 0 {
-        let hertz = vm.machine.i2c_rate(hertz as u32) as i32;
-        vm.set_fields(this, &[(HERTZ, Some(hertz)), (TIMEOUT, Some(timeout))]);
-        for gpio in [bus.scl, bus.sda] {
-            vm.edit_pin(gpio, |pin| {
-                pin.select(Function::I2c);
-                (pin.pull_up, pin.pull_down) = (true, false);
-            })?;
-        }
+    // An id alone gives a Pico's bus as it was last set up, and an ESP32 keeps whatever is not given.
+    let is_alone = args.positional.len() <= 1 && args.keywords.is_empty();
+    let keeps = bus.hertz != 0 && vm.board.pick([is_alone, true, false, false]);
+    let [usual_hertz, usual_timeout] = if keeps { [bus.hertz as i32, bus.timeout as i32] } else { DEFAULTS };
+    if !(keeps && is_rp2(vm.board)) {
+        let hertz = vm.machine.i2c_rate(hertz.unwrap_or(usual_hertz) as u32);
+        start(vm, this, hertz, timeout.unwrap_or(usual_timeout))?;
     }
     Ok(this)
+}
+
+/// The object of a bus, which is off until it is started.
+pub(crate) fn hardware_object(vm: &mut Vm, of_type: Value, class: &str, id: Value) -> Res {
+    let id = vm.to_peripheral_id(class, id)?;
+    let [scl, sda] = vm.default_pins(class, id);
+    vm.peripheral_object(of_type, id, &[scl, sda, 0, 0])
+}
+
+/// A rate of zero turns the bus off.
+pub(crate) fn start(vm: &mut Vm, this: Value, hertz: u32, timeout: i32) -> Res<()> {
+    vm.set_fields(this, &[(HERTZ, Some(hertz as i32)), (TIMEOUT, Some(timeout))]);
+    Bus::of(vm, this).lines().into_iter().try_for_each(|gpio| {
+        let pulls = !is_stm32(vm.board);
+        vm.give_pin(gpio, Function::I2c)?;
+        vm.edit_pin(gpio, |pin| (pin.pull_up, pin.pull_down) = (pulls, false))
+    })
+}
+
+fn construct_soft(vm: &mut Vm, args: Args<'_>) -> Res {
+    let zero = Value(0);
+    let this = vm.new_object([types::SOFT_I2C, zero, zero, zero, zero, zero])?;
+    init_soft(vm, this, args).map(|_| this)
 }
 
 /// Leaves the pulls as they are.
@@ -260,11 +295,10 @@ fn init_soft(vm: &mut Vm, this: Value, args: Args<'_>) -> Res {
     Bus::of(vm, this).rises(vm).map(|_| Value::NONE)
 }
 
-fn scan(vm: &mut Vm, args: &[Value]) -> Res {
+pub(crate) fn scan(vm: &mut Vm, args: &[Value]) -> Res {
     let (bus, found) = (Bus::of(vm, args[0]), vm.new_list(&[])?);
     for address in 0x08..0x78 {
-        if bus.rises(vm)? && bus.towards(address).answers(vm, false)? {
-            bus.stop(vm)?;
+        if bus.towards(address).finds(vm)? {
             vm.list_push(found, Value::small(address))?;
         }
     }

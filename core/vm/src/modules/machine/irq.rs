@@ -4,6 +4,9 @@ use std::time::Duration;
 
 use ferrule_machine::{Host, Interrupt, Machine, Source};
 
+use super::ports::{is_esp8266, is_stm32};
+use super::{pin, uart};
+use crate::modules::errno::ENOMEM;
 use crate::native::Member;
 use crate::types::{self, TypeDef};
 use crate::value::{Raised, Res, Value};
@@ -15,10 +18,7 @@ pub(crate) const PARENT: u8 = 1;
 pub(crate) const HANDLER: u8 = 2;
 pub(crate) const IS_HARD: u8 = 3;
 const FLAGS: u8 = 4;
-pub(super) const TRIGGER: u8 = 5;
-
-/// The hardware has these, and `Pin` has no names for them.
-const LEVEL_TRIGGERS: u32 = 3;
+pub(crate) const TRIGGER: u8 = 5;
 
 /// What it takes the board to enter and leave an interrupt, in the units of `clock`.
 const ENTRY_COST: i32 = 100;
@@ -33,7 +33,8 @@ pub(crate) const IRQ: TypeDef = TypeDef {
         vm.call_handler(source, this).map(|()| Value::NONE)
     }),
     members: &[&[
-        Member::function(q!(flags), 1..=1, |vm, args| vm.new_int(vm.mem.word(args[0], FLAGS).into())),
+        Member::function(q!(flags), 1..=1, |vm, args| vm.new_int(vm.mem.word(args[0], FLAGS).into()))
+            .only_on(|board| !is_esp8266(board)),
         Member::function(q!(trigger), 1..=2, |vm, args| {
             let source = vm.source_of(args[0]).ok_or_else(|| vm.corrupt())?;
             let before = vm.mem.word(args[0], TRIGGER);
@@ -62,7 +63,7 @@ impl Handlers {
         roots.extend(self.objects.iter().map(|&(_, object)| object));
     }
 
-    pub(super) fn of(&self, source: Source) -> Option<Value> {
+    pub(crate) fn of(&self, source: Source) -> Option<Value> {
         self.objects.iter().find(|(known, _)| *known == source).map(|&(_, object)| object)
     }
 
@@ -117,6 +118,7 @@ impl Vm {
                     self.modules.handlers.set(source, None);
                 }
                 Source::Timer(_) => {}
+                Source::Uart(_) => self.mem.set_word(object, FLAGS, uart::to_flags(self.board, events)),
                 _ => self.mem.set_field(object, FLAGS, Value(events)),
             }
             self.scoped(|vm| {
@@ -124,6 +126,13 @@ impl Vm {
                 vm.call_handler(source, object)
             })?;
             self.charge(ENTRY_COST)?;
+            // A level interrupts for as long as it lasts, so time must go on.
+            if matches!(source, Source::Pin(_)) {
+                self.advance_hardware();
+                if self.machine.is_resetting {
+                    return Err(Raised::HALT);
+                }
+            }
         }
         Ok(())
     }
@@ -185,6 +194,27 @@ impl Vm {
         Ok(())
     }
 
+    /// Has the handler of a timer's object called at a time since the run began, and then once in each period.
+    pub(crate) fn start_alarm(&mut self, object: Value, due: Duration, period: Option<Duration>) -> Res<()> {
+        self.stop_alarm(object);
+        let id = self.machine.timers.start(due, period).ok_or_else(|| self.errno_error(ENOMEM))?;
+        self.modules.handlers.set(Source::Timer(id), Some(object));
+        self.shorten_slice();
+        Ok(())
+    }
+
+    pub(crate) fn stop_alarm(&mut self, object: Value) {
+        if let Some(source @ Source::Timer(id)) = self.source_of(object) {
+            self.machine.timers.cancel(id);
+            self.modules.handlers.set(source, None);
+        }
+    }
+
+    pub(super) fn alarm_due(&self, object: Value) -> Option<Duration> {
+        let Source::Timer(id) = self.source_of(object)? else { return None };
+        self.machine.timers.due(id)
+    }
+
     pub(super) fn source_of(&self, object: Value) -> Option<Source> {
         self.modules.handlers.objects.iter().find(|(_, known)| *known == object).map(|&(source, _)| source)
     }
@@ -207,25 +237,29 @@ impl Vm {
         self.set_trigger(source, irq, trigger)
     }
 
-    fn set_trigger(&mut self, source: Source, irq: Value, trigger: u32) -> Res<()> {
-        if matches!(source, Source::Pin(_)) && trigger & LEVEL_TRIGGERS != 0 {
-            return Err(self.not_simulated("interrupts on a pin's level"));
-        }
+    /// `trigger` is in the port's own terms.
+    pub(crate) fn set_trigger(&mut self, source: Source, irq: Value, trigger: u32) -> Res<()> {
         self.mem.set_field(irq, FLAGS, Value(0));
         self.mem.set_field(irq, TRIGGER, Value(trigger));
-        let events = if self.mem.field(irq, HANDLER) == Value::NONE { 0 } else { trigger };
+        let events = match source {
+            _ if self.mem.field(irq, HANDLER) == Value::NONE => 0,
+            Source::Pin(_) => pin::irq::to_events(self.board, trigger),
+            Source::Uart(_) => uart::to_events(self.board, trigger),
+            _ => trigger,
+        };
         self.with_hardware(|machine, _| machine.interrupts.enable(source, events))
     }
 }
 
-/// Gives the state that `enable_irq` takes: the processor's `PRIMASK`.
+/// Gives the state that `enable_irq` takes: the processor's `PRIMASK`, or on the pyboard whether they were on.
 pub(super) fn disable(vm: &mut Vm, _: &[Value]) -> Res {
     let was_masked =
         vm.with_hardware(|machine, _| std::mem::replace(&mut machine.interrupts.masked, true))?;
-    Ok(Value::small(was_masked.into()))
+    Ok(if is_stm32(vm.board) { Value::bool(!was_masked) } else { Value::small(was_masked.into()) })
 }
 
 pub(super) fn enable(vm: &mut Vm, args: &[Value]) -> Res {
-    let masked = vm.to_int(args[0])? & 1 != 0;
+    let state = args.first().copied().unwrap_or_default();
+    let masked = if is_stm32(vm.board) { !vm.truth_or(state, true)? } else { vm.to_int(state)? & 1 != 0 };
     vm.with_hardware(|machine, _| machine.interrupts.masked = masked).map(|()| Value::NONE)
 }

@@ -1,21 +1,27 @@
-//! Sleep, reset, the watchdog and the real-time clock.
+//! Resets, their causes, and the watchdog.
 
 use std::time::Duration;
 
-use ferrule_machine::Date;
+use ferrule_boards::Port;
+use ferrule_machine::ResetCause;
 
+use super::ports::ABSENT;
 use crate::RunOptions;
 use crate::native::{Args, Member};
 use crate::types::{self, TypeDef};
 use crate::value::{Raised, Res, Value};
 use crate::vm::Vm;
 
-pub(super) const POWER_ON_RESET: Value = Value::small(1);
-/// Also the cause after `reset()` and `deepsleep()`, which use the watchdog.
-pub(super) const WATCHDOG_RESET: Value = Value::small(3);
+pub(super) const POWER_ON_RESET: [i32; 4] = [1, 1, 0, 1];
+pub(super) const HARD_RESET: [i32; 4] = [ABSENT, 2, 6, 2];
+pub(super) const WATCHDOG_RESET: [i32; 4] = [3, 3, 1, 3];
+pub(super) const DEEP_SLEEP_RESET: [i32; 4] = [ABSENT, 4, 5, 4];
+pub(super) const SOFT_RESET: [i32; 4] = [ABSENT, 5, 4, 0];
+/// `WDT` is the watchdog of the ESP8266's software, and `machine` has no name for its cause.
+const SOFTWARE_WATCHDOG_RESET: i32 = 3;
 
-/// The alarm that ends a sleep counts microseconds in one word.
-const MAX_SLEEP_MS: i32 = (u32::MAX / 1000) as i32;
+const USUAL_TIMEOUT_MS: i32 = 5000;
+const ESP8266_TIMEOUT_MS: i32 = 3200;
 
 pub(crate) const WDT: TypeDef = TypeDef {
     construct: Some(start_watchdog),
@@ -25,88 +31,48 @@ pub(crate) const WDT: TypeDef = TypeDef {
     ..TypeDef::named(q!(WDT))
 };
 
-pub(crate) const RTC: TypeDef = TypeDef {
-    construct: Some(|vm, _, args| {
-        args.only_positional(vm, 0..=0)?;
-        vm.peripheral_object(types::RTC, 0, &[])
-    }),
-    members: &[&[Member::function(q!(datetime), 1..=2, datetime)]],
-    ..TypeDef::named(q!(RTC))
-};
-
 fn start_watchdog(vm: &mut Vm, _: Value, args: Args<'_>) -> Res {
     let [id, timeout] = args.parse(vm, [q!(id), q!(timeout)], 0, 2)?;
-    let (timeout, most) = (vm.int_or(timeout, 5000)? as u32, vm.machine.chip.max_watchdog_ms);
-    let id = vm.to_peripheral_id("machine.WDT", id)?;
-    if timeout > most {
-        return Err(vm.value_error(format!("timeout exceeds {most}")));
-    }
-    vm.with_hardware(|machine, _| machine.start_watchdog(Duration::from_millis(timeout.into())))?;
-    vm.peripheral_object(types::WDT, id, &[])
+    let ([id, timeout], most) =
+        (vm.ints_or([id, timeout], [0, USUAL_TIMEOUT_MS])?, vm.machine.chip.max_watchdog_ms);
+    let timeout = match vm.board.port {
+        Port::Esp32 | Port::Esp8266 if id != 0 => Err(vm.bare_error(types::VALUE_ERROR)),
+        _ if id != 0 => Err(vm.value_error(format!("WDT({id}) doesn't exist"))),
+        Port::Esp8266 if timeout == USUAL_TIMEOUT_MS => Ok(ESP8266_TIMEOUT_MS),
+        Port::Esp8266 => Err(vm.bare_error(types::VALUE_ERROR)),
+        Port::Esp32 | Port::Stm32 if timeout <= 0 => Err(vm.value_error("WDT timeout too short")),
+        Port::Stm32 if timeout as u32 > most => Err(vm.value_error("WDT timeout too long")),
+        _ if timeout as u32 > most => Err(vm.value_error(format!("timeout exceeds {most}"))),
+        _ => Ok(timeout),
+    }?;
+    vm.with_hardware(|machine, _| machine.start_watchdog(Duration::from_millis(timeout as u64)))?;
+    vm.peripheral_object(types::WDT, 0, &[])
 }
 
-/// The weekday and the fraction of a second cannot be set.
-fn datetime(vm: &mut Vm, args: &[Value]) -> Res {
-    let Some(&fields) = args.get(1) else {
-        let date = Date::at(vm.calendar_time().as_secs() as i64);
-        let fields =
-            [date.year, date.month, date.day, date.weekday(), date.hour, date.minute, date.second, 0];
-        return vm.new_tuple(&fields.map(|field| Value::small(field as i32)));
-    };
-    let [year, month, day, _, hour, minute, second, _] = vm.to_array(fields)?;
-    let [year, month, day, hour, minute, second] =
-        vm.ints_or([year, month, day, hour, minute, second], [0; 6])?.map(i64::from);
-    let seconds = Date { year, month, day, hour, minute, second }.seconds() as u32;
-    let now = vm.uptime();
-    vm.machine.clock.set_date(now, Duration::from_secs(seconds.into()));
-    Ok(Value::NONE)
+pub(crate) fn reset(vm: &mut Vm, _: &[Value]) -> Res {
+    restart(vm, ResetCause::Requested)
 }
 
-/// A board waits for an event, or for a millisecond. The desktop port only yields.
-pub(super) fn idle(vm: &mut Vm, _: &[Value]) -> Res {
-    doze(vm, Duration::from_millis((!vm.board.hosted).into()))
-}
-
-pub(super) fn light_sleep(vm: &mut Vm, args: &[Value]) -> Res {
-    let Some(&millis) = args.first() else { return Err(vm.not_simulated("lightsleep() without a time")) };
-    match vm.to_int(millis)? {
-        MAX_SLEEP_MS.. => Err(vm.value_error("sleep too long")),
-        millis => doze(vm, Duration::from_millis(millis.try_into().unwrap_or(0))),
-    }
-}
-
-/// Sleeps until an interrupt, or for the whole time.
-fn doze(vm: &mut Vm, duration: Duration) -> Res {
-    let (until, served) = (vm.uptime().saturating_add(duration), vm.modules.handlers.served);
-    loop {
-        let step = vm.next_hardware_event().map_or(until, |event| event.min(until));
-        let left = step.saturating_sub(vm.uptime());
-        vm.scoped(|vm| vm.sleep(left))?;
-        if step == until || vm.modules.handlers.served != served {
-            return Ok(Value::NONE);
-        }
-    }
-}
-
-/// Without a time, nothing would wake the board, and so the run ends.
-pub(super) fn deep_sleep(vm: &mut Vm, args: &[Value]) -> Res {
-    if args.is_empty() {
-        return Err(Raised::HALT);
-    }
-    light_sleep(vm, args)?;
-    reset(vm, &[])
-}
-
-pub(super) fn reset(vm: &mut Vm, _: &[Value]) -> Res {
+pub(super) fn restart(vm: &mut Vm, cause: ResetCause) -> Res {
     // Ctrl-C must reach a program that does nothing else.
     vm.poll()?;
     vm.advance_hardware();
-    vm.machine.is_resetting = true;
+    vm.machine.request_reset(cause);
     Err(Raised::HALT)
 }
 
 pub(super) fn reset_cause(vm: &mut Vm, _: &[Value]) -> Res {
-    Ok(if vm.machine.was_reset { WATCHDOG_RESET } else { POWER_ON_RESET })
+    let row = match (vm.board.port, vm.machine.reset_cause) {
+        (Port::Esp32 | Port::Stm32, _) if vm.machine.was_soft_reset => SOFT_RESET,
+        (_, ResetCause::PowerOn) => POWER_ON_RESET,
+        (Port::Esp8266, ResetCause::Watchdog) => return Ok(Value::small(SOFTWARE_WATCHDOG_RESET)),
+        // The Pico resets itself by its watchdog.
+        (Port::Rp2, _) | (_, ResetCause::Watchdog) => WATCHDOG_RESET,
+        (Port::Esp8266, ResetCause::Requested) => SOFT_RESET,
+        (_, ResetCause::Requested) => HARD_RESET,
+        (_, ResetCause::DeepSleep) => DEEP_SLEEP_RESET,
+    };
+    Ok(Value::small(vm.board.pick(row)))
 }
 
 impl Vm {
@@ -114,7 +80,8 @@ impl Vm {
     pub(crate) fn hard_reset(mut self, options: &RunOptions) -> Self {
         self.end_slice();
         let Self { mut host, machine, modules, profiler, .. } = self;
-        let mut vm = Self { machine: machine.hard_reset(host.as_mut()), profiler, ..Self::new(options, host) };
+        let mut vm =
+            Self { machine: machine.hard_reset(host.as_mut()), profiler, ..Self::new(options, host) };
         vm.modules.console = modules.console;
         vm
     }

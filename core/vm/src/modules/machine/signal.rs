@@ -1,5 +1,7 @@
 //! What works with any kind of pin: `Signal`, `time_pulse_us`, and `PinBase` for pins written in Python.
 
+use std::time::Duration;
+
 use crate::native::{Args, Member};
 use crate::types::{self, TypeDef};
 use crate::value::{Res, Value};
@@ -7,6 +9,8 @@ use crate::vm::Vm;
 
 const PIN: u8 = 1;
 const INVERTS: u8 = 2;
+/// How soon a wait for a pulse notices what was done to a part from outside the run.
+const LONGEST_SKIP_MICROS: u128 = 10_000;
 
 pub(crate) const PIN_BASE: TypeDef =
     TypeDef { construct: Some(|vm, _, _| vm.new_object([types::PIN_BASE])), ..TypeDef::named(q!(PinBase)) };
@@ -60,6 +64,20 @@ fn value(vm: &mut Vm, this: Value, args: &[Value]) -> Res {
     call_value(vm, pin, &[high.into()]).map(|_| Value::NONE)
 }
 
+/// Spares the looks at one of the board's pins that would all see the same. The last few are still made.
+fn skip_while_steady(vm: &mut Vm, pin: Value, most_micros: u128) -> Res<()> {
+    if !vm.is_object(pin, types::PIN) {
+        return Ok(());
+    }
+    let (gpio, now) = (super::pin::to_any_gpio(vm, pin)?, vm.uptime());
+    let changes = [vm.machine.steady_until(gpio), vm.next_hardware_event()].into_iter().flatten();
+    let micros = changes.map(|time| time.saturating_sub(now).as_micros()).fold(most_micros, u128::min);
+    match micros.min(LONGEST_SKIP_MICROS) {
+        ..4 => Ok(()),
+        micros => vm.busy_wait(Duration::from_micros(micros as u64 - 2)),
+    }
+}
+
 /// Gives -2 if the pulse does not start in time, and -1 if it does not end.
 pub(super) fn time_pulse(vm: &mut Vm, args: &[Value]) -> Res {
     let pin = if vm.board.gpio_count > 0 { vm.call(types::PIN, &args[..1])? } else { args[0] };
@@ -76,6 +94,7 @@ pub(super) fn time_pulse(vm: &mut Vm, args: &[Value]) -> Res {
             if waited >= timeout {
                 return Ok(Value::small(failure));
             }
+            skip_while_steady(vm, pin, timeout - waited)?;
         }
         start += waited;
     }
