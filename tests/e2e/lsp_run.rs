@@ -318,3 +318,23 @@ time.sleep(100000)
         assert_eq!(editor.next_line(), format!("{level}\n"));
     }
 }
+
+#[test]
+fn a_profiled_run_reports_when_it_is_stopped() {
+    for wait in ["pass", "time.sleep(999)", "input()"] {
+        let source = format!("import lib, time\nprint('on')\nwhile True:\n try: {wait}\n except: pass");
+        let mut editor = Editor::among(&[("lib.py", "kept = bytearray(1600)")], &source);
+        execute(&mut editor.client, "ferrule.run", json!([editor.main, { "profile": true }]));
+        assert_eq!(editor.next_line(), "on\n");
+        editor.stop();
+        let report = editor.client.notification("ferrule/profile");
+        assert_eq!(
+            report["files"],
+            json!({ "main.py": editor.main, "lib.py": editor.project.uri("lib.py") })
+        );
+        assert!(report["profile"]["lines"][0]["live"].as_u64().unwrap() >= 1616, "{report}");
+        let (table, ended) = editor.output_until("ended");
+        assert!(table.contains("kept = bytearray(1600)"), "{table}");
+        assert_eq!(ended["exitCode"], Value::Null);
+    }
+}

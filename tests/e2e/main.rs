@@ -16,6 +16,7 @@ mod mpy;
 mod mpy_cross;
 mod network;
 mod parts;
+mod profile;
 mod repl;
 mod run;
 mod run_files;

@@ -7,12 +7,14 @@ macro_rules! tests {
     };
 }
 
+mod assembler;
 mod corruption;
 mod firmware;
 mod flash;
 mod hardware;
 mod host;
 mod loading;
+mod profiler;
 mod prompt;
 mod runs;
 mod state_machines;
@@ -80,6 +82,8 @@ fn main() -> std::process::ExitCode {
     }
     for &(name, test) in runs::TESTS
         .iter()
+        .chain(assembler::TESTS)
+        .chain(profiler::TESTS)
         .chain(flash::TESTS)
         .chain(hardware::TESTS)
         .chain(loading::TESTS)
