@@ -17,6 +17,7 @@ mod mpy_cross;
 mod network;
 mod parts;
 mod profile;
+mod protocols;
 mod repl;
 mod run;
 mod run_files;

@@ -8,23 +8,23 @@ use crate::support::{Outcome, Project};
 
 const PRELUDE: &str = "import socket, sys\nport = int(sys.argv[1])\naddress = ('127.0.0.1', port)\n";
 
-fn listener() -> (TcpListener, u16) {
+pub fn listener() -> (TcpListener, u16) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let port = listener.local_addr().unwrap().port();
     (listener, port)
 }
 
-fn free_port() -> u16 {
+pub fn free_port() -> u16 {
     listener().1
 }
 
 /// The limit ends a program that would wait for ever.
-fn run(source: &str, port: u16, options: &[&str]) -> Outcome {
+pub fn run(source: &str, port: u16, options: &[&str]) -> Outcome {
     let project = Project::new(&[("main.py", source)]);
     project.ferrule(&[&["run", "main.py", &port.to_string(), "--for=60s"], options].concat())
 }
 
-fn on_pico(source: &str, port: u16) -> Outcome {
+pub fn on_pico(source: &str, port: u16) -> Outcome {
     run(&format!("{PRELUDE}{source}"), port, &["--board=pico_w", "--net"])
 }
 
@@ -187,15 +187,6 @@ fn requests_posts_follows_a_redirect_and_reads_chunks() {
     );
     for field in ["Content-Length: 8", "Content-Type: application/json", "Authorization: Basic bWU6cHc="] {
         assert!(post.contains(&format!("\r\n{field}\r\n")), "{post}");
-    }
-}
-
-#[test]
-fn tls_says_that_it_is_not_simulated() {
-    let (_server, port) = listener();
-    for source in ["import ssl", "import requests\nrequests.get(f'https://127.0.0.1:{port}/')"] {
-        let stderr = on_pico(source, port).stderr;
-        assert!(stderr.contains("NotImplementedError: Ferrule does not simulate"), "{stderr}");
     }
 }
 

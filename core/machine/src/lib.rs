@@ -49,7 +49,7 @@ pub use pin::{EDGE_FALLING, EDGE_RISING, Function, LEVEL_HIGH, LEVEL_LOW, Pin, P
 pub use pwm::{Duty, PwmChannel, PwmFault, PwmOutput, PwmShortage, PwmSlice};
 pub use registers::Register;
 pub use reset::{ResetCause, Retained, Stored};
-pub use run::{Outcome, RunOptions, TracebackEntry, Uncaught};
+pub use run::{NativeCode, Outcome, RunOptions, TracebackEntry, Uncaught};
 pub use serial::{Serial, SerialFormat, UART_BREAK, UART_RX, UART_RX_IDLE};
 pub use sleep::{Wake, WakeSources};
 pub use timers::Timers;
@@ -97,6 +97,11 @@ pub struct Machine {
 }
 
 impl Machine {
+    /// All of its state but the clock, as text, to tell whether something changed it.
+    pub fn fingerprint(&self) -> String {
+        format!("{:?}", Self { clock: Clock::new(None, false, None), ..self.clone() })
+    }
+
     /// A board whose power has just come on. [`Machine::with_parts`] comes next, even if there are none.
     pub fn new(board: &'static Board, mut clock: Clock, host: &mut dyn Host) -> Self {
         if let Some(year) = Chip::of(board).calendar_start {

@@ -1,6 +1,7 @@
 //! The computer's IPv4 sockets. None of them blocks, so that a waiting program can be interrupted.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
+use std::io;
 use std::net::{Ipv4Addr, SocketAddr, SocketAddrV4, ToSocketAddrs};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
@@ -10,13 +11,16 @@ use rustix::fd::OwnedFd;
 use rustix::io::Errno as HostError;
 use rustix::net::{self, AddressFamily, RecvFlags, SendFlags, SocketAddrAny, SocketType, sockopt};
 
-use crate::Errno;
+use crate::tls::Session;
+use crate::{Errno, TlsSettings};
 
 type NetResult<T = ()> = Result<T, Errno>;
 
+const READABLE: u32 = 0x01;
+const WRITABLE: u32 = 0x04;
 /// The events of a poll, each with its bit in the firmware's `select`.
 const EVENTS: [(PollFlags, u32); 4] =
-    [(PollFlags::IN, 0x01), (PollFlags::OUT, 0x04), (PollFlags::ERR, 0x08), (PollFlags::HUP, 0x10)];
+    [(PollFlags::IN, READABLE), (PollFlags::OUT, WRITABLE), (PollFlags::ERR, 0x08), (PollFlags::HUP, 0x10)];
 
 impl From<HostError> for Errno {
     fn from(error: HostError) -> Self {
@@ -81,7 +85,7 @@ impl Network {
 
     fn adopt(self, handle: OwnedFd) -> NetResult<Socket> {
         rustix::io::ioctl_fionbio(&handle, true)?;
-        Ok(Socket { handle, network: self, is_bound: Cell::new(false) })
+        Ok(Socket { handle, network: self, is_bound: Cell::new(false), tls: RefCell::new(None) })
     }
 
     /// Asks for a name's first address on another thread, since the system's call cannot be interrupted.
@@ -104,6 +108,30 @@ pub struct Socket {
     handle: OwnedFd,
     network: Network,
     is_bound: Cell<bool>,
+    tls: RefCell<Option<Session>>,
+}
+
+/// What is below TLS.
+struct Plain<'a>(&'a OwnedFd);
+
+fn with_board_number(error: HostError) -> io::Error {
+    io::Error::from_raw_os_error(Errno::from(error).0)
+}
+
+impl io::Read for Plain<'_> {
+    fn read(&mut self, target: &mut [u8]) -> io::Result<usize> {
+        net::recv(self.0, target, RecvFlags::empty()).map(|(count, _)| count).map_err(with_board_number)
+    }
+}
+
+impl io::Write for Plain<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        net::send(self.0, bytes, SendFlags::empty()).map_err(with_board_number)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }
 
 fn to_ipv4(address: Option<SocketAddrAny>) -> SocketAddrV4 {
@@ -146,7 +174,29 @@ impl Socket {
         Ok(sockopt::socket_error(&self.handle)??)
     }
 
+    /// From now on, all that is sent and received goes through TLS.
+    pub fn encrypt(&self, settings: &TlsSettings<'_>) -> NetResult {
+        self.tls.replace(Some(Session::start(settings)?));
+        Ok(())
+    }
+
+    /// Would block until the handshake is over.
+    pub fn shake_hands(&self) -> NetResult {
+        self.send(&[], None).map(drop)
+    }
+
+    pub fn cipher(&self) -> Option<String> {
+        self.tls.borrow().as_ref()?.cipher()
+    }
+
+    pub fn peer_certificate(&self) -> Option<Vec<u8>> {
+        self.tls.borrow().as_ref()?.peer_certificate()
+    }
+
     pub fn send(&self, bytes: &[u8], to: Option<SocketAddrV4>) -> NetResult<usize> {
+        if let Some(session) = &mut *self.tls.borrow_mut() {
+            return session.send(&mut Plain(&self.handle), bytes);
+        }
         Ok(match to {
             Some(address) => net::sendto(&self.handle, bytes, SendFlags::empty(), &address),
             None => net::send(&self.handle, bytes, SendFlags::empty()),
@@ -155,6 +205,9 @@ impl Socket {
 
     /// Gives the count, and a datagram's sender.
     pub fn receive(&self, target: &mut [u8], peeks: bool) -> NetResult<(usize, SocketAddrV4)> {
+        if let Some(session) = &mut *self.tls.borrow_mut() {
+            return Ok((session.receive(&mut Plain(&self.handle), target)?, to_ipv4(None)));
+        }
         let flags = if peeks { RecvFlags::PEEK } else { RecvFlags::empty() };
         let (count, _, sender) = net::recvfrom(&self.handle, target, flags)?;
         Ok((count, to_ipv4(sender)))
@@ -172,12 +225,28 @@ impl Socket {
     }
 
     fn watch(&self, wanted: u32) -> PollFd<'_> {
+        // A handshake has to read before it can write, and the other way round.
+        let wanted = match &*self.tls.borrow() {
+            Some(session) if session.has_output() => wanted | WRITABLE,
+            Some(session) if !session.is_writable() => READABLE,
+            _ => wanted,
+        };
         let flags = EVENTS[..2].iter().filter(|(_, bit)| wanted & bit != 0).map(|&(flag, _)| flag);
         PollFd::new(&self.handle, flags.collect())
     }
 
     /// Which of the `wanted` events have happened, and any error or hang-up.
     pub fn events(&self, wanted: u32) -> NetResult<u32> {
+        if let Some(session) = &mut *self.tls.borrow_mut() {
+            // The next read or write raises a failure.
+            let has_failed = session.pump(&mut Plain(&self.handle)).is_err();
+            let events = [(session.is_readable(), READABLE), (session.is_writable(), WRITABLE)];
+            return Ok(events
+                .iter()
+                .filter(|(is_so, _)| *is_so || has_failed)
+                .map(|(_, bit)| bit & wanted)
+                .sum());
+        }
         let mut watches = [self.watch(wanted)];
         rustix::event::poll(&mut watches, Some(&Timespec::default()))?;
         Ok(EVENTS.iter().filter(|(flag, _)| watches[0].revents().intersects(*flag)).map(|(_, bit)| bit).sum())

@@ -1,7 +1,7 @@
 """`tls`, but with certificates in files, and with no check of the other end unless it is asked for."""
 
 import tls
-from tls import *  # noqa: F403
+from tls import *
 
 if False:
     from typing import Any
@@ -14,16 +14,16 @@ def _content(source: Any) -> Any:
         return file.read()
 
 
-class SSLContext(tls.SSLContext):
+class SSLContext:
     def __init__(self, protocol: int) -> None:
-        super().__init__(protocol)
+        self._native = tls.SSLContext(protocol)
         self.verify_mode = tls.CERT_NONE
 
     def load_cert_chain(self, certfile: str | bytes, keyfile: str | bytes) -> None:
-        super().load_cert_chain(_content(certfile), _content(keyfile))
+        self._native.load_cert_chain(_content(certfile), _content(keyfile))
 
     def load_verify_locations(self, cafile: str | None = None, cadata: str | bytes | None = None) -> None:
-        super().load_verify_locations(_content(cafile) or cadata)
+        self._native.load_verify_locations(_content(cafile) or cadata)
 
     def wrap_socket(
         self,
@@ -32,8 +32,9 @@ class SSLContext(tls.SSLContext):
         do_handshake_on_connect: bool = True,
         server_hostname: str | None = None,
     ) -> Any:
+        self._native.verify_mode = self.verify_mode
         # The context's protocol decides the side.
-        return super().wrap_socket(
+        return self._native.wrap_socket(
             sock, do_handshake_on_connect=do_handshake_on_connect, server_hostname=server_hostname
         )
 

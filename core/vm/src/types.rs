@@ -284,6 +284,11 @@ built_in_types! {
 
 /// The slots of a built-in type. Any other value gives those of `object`.
 #[inline(always)]
+/// Where the built-in types' objects are.
+pub(crate) fn objects() -> Span {
+    Span::new(OBJECT.0, DEFS.len() * TYPE_BYTES as usize)
+}
+
 pub(crate) fn def(built_in: Value) -> &'static TypeDef {
     DEFS.get((built_in.0.wrapping_sub(OBJECT.0) / TYPE_BYTES) as usize).unwrap_or(&DEFS[0])
 }

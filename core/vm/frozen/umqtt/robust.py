@@ -5,7 +5,8 @@ import time
 from . import simple
 
 if False:
-    from typing import Any, Callable
+    from collections.abc import Callable
+    from typing import Any
 
 
 class MQTTClient(simple.MQTTClient):

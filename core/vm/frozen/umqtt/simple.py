@@ -3,7 +3,8 @@
 import socket
 
 if False:
-    from typing import Any, Callable
+    from collections.abc import Callable
+    from typing import Any
 
 _CONNECT = 0x10
 _CONNECTED = 0x20

@@ -113,7 +113,7 @@ pub(crate) struct Modules {
     peak_bytes: u64,
     pub(crate) console: console::Console,
     files: files::State,
-    sockets: socket::State,
+    pub(crate) sockets: socket::State,
     /// With the value of `TZ` that it is for.
     zone: Option<(Option<String>, ferrule_machine::Zone)>,
     asyncio: asyncio::State,

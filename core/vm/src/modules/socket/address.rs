@@ -31,7 +31,7 @@ fn resolve(vm: &mut Vm, name: String) -> Res<Ipv4Addr> {
     if let Some(address) = numeric(&name) {
         return Ok(address);
     }
-    let Some(network) = vm.host.network() else {
+    let Some(network) = vm.use_network() else {
         vm.hint_offline();
         return Err(unknown_name(vm));
     };

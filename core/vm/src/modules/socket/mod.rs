@@ -3,6 +3,7 @@
 mod address;
 pub(crate) mod object;
 pub(super) mod parking;
+pub(crate) mod tls;
 mod waiting;
 
 use std::collections::BTreeMap;
@@ -10,7 +11,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use ferrule_boards::Board;
-use ferrule_machine::{Errno, Socket, Stream, Transport};
+use ferrule_machine::{CERTIFICATE_FAULTS, Errno, Socket, Stream, TLS_ERRORS, Transport};
 
 use super::errno::{EBADF, ECONNREFUSED, ECONNRESET};
 use crate::native::{Member, Members};
@@ -104,7 +105,19 @@ struct Open {
     timeout: Option<Duration>,
 }
 
+impl State {
+    /// Leaves each socket as it would be without a network.
+    pub(crate) fn go_offline(&mut self) {
+        self.open.values_mut().for_each(|open| open.socket = None);
+    }
+}
+
 impl Vm {
+    /// Leave to use the network, for something that is about to.
+    fn use_network(&mut self) -> Option<ferrule_machine::Network> {
+        self.host.network().inspect(|_| self.debug_network())
+    }
+
     /// Right after a collection.
     pub(crate) fn close_dead_sockets(&mut self) {
         let mut open = std::mem::take(&mut self.modules.sockets.open);
@@ -112,8 +125,14 @@ impl Vm {
         self.modules.sockets.open = open;
     }
 
+    /// The address by which a socket is known, whether it is wrapped in TLS or not.
+    fn socket_owner(&self, this: Value) -> u32 {
+        let this = self.native_part(this);
+        if self.is_object(this, types::SSL_SOCKET) { self.mem.word(this, tls::PLAIN) } else { this.0 }
+    }
+
     fn find_socket(&self, this: Value) -> Option<&Open> {
-        self.modules.sockets.open.get(&self.native_part(this).0)
+        self.modules.sockets.open.get(&self.socket_owner(this))
     }
 
     fn to_socket(&mut self, this: Value) -> Res<Open> {
@@ -128,6 +147,14 @@ impl Vm {
 
     /// To a board, a peer that refuses or has gone is one that reset the connection.
     fn socket_error(&mut self, Errno(number): Errno) -> Raised {
+        let text_in =
+            |texts: [(Errno, &'static str); 4]| Some(texts.iter().find(|it| it.0 == Errno(number))?.1);
+        if let Some(fault) = text_in(CERTIFICATE_FAULTS) {
+            return self.value_error(format!("\n{fault}\n"));
+        }
+        if let Some(Ok(name)) = text_in(TLS_ERRORS).map(|name| self.new_str(name.as_bytes())) {
+            return Raised(self.new_exception(types::OS_ERROR, &[Value::small(number), name]));
+        }
         let is_reset = !self.board.hosted && [ECONNREFUSED, EPIPE].contains(&number);
         self.errno_error(if is_reset { ECONNRESET } else { number })
     }

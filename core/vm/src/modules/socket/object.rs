@@ -39,18 +39,25 @@ pub(crate) const SOCKET: TypeDef = TypeDef {
         is_text: false,
         peek: None,
     }),
-    members: &[READ_METHODS, stream::WRITE_METHODS.split_at(1).0, METHODS],
+    members: &[STREAM_METHODS, stream::WRITE_METHODS.split_at(1).0, METHODS],
     ..TypeDef::named(q!(socket))
 };
 
-const READ_METHODS: &[Member] = &[
+/// Those that a socket keeps when it is wrapped in TLS.
+pub(super) const STREAM_METHODS: &[Member] = &[
     Member::function(q!(read), 1..=2, |vm, args| when_readable(vm, args, stream::read)),
     Member::function(q!(readinto), 2..=3, |vm, args| when_readable(vm, args, stream::read_into)),
     Member::function(q!(readline), 1..=2, |vm, args| when_readable(vm, args, stream::read_limited_line)),
-    Member::function(q!(accept), 1..=1, |vm, args| when_readable(vm, args, accept)),
-    Member::function(q!(recv), 2..=3, |vm, args| {
-        when_received(vm, args, |vm, args| Ok(receive_bytes(vm, args)?.0))
+    Member::function(q!(close), 1..=1, |vm, args| control(vm, args[0], Control::Close).map(|_| Value::NONE)),
+    Member::function(q!(setblocking), 2..=2, |vm, args| {
+        let blocks = vm.truth(args[1])?;
+        set_timeout(vm, args[0], (!blocks).then_some(Duration::ZERO))
     }),
+];
+
+const METHODS: &[Member] = &[
+    Member::function(q!(accept), 1..=1, |vm, args| when_readable(vm, args, accept)),
+    Member::function(q!(recv), 2..=3, recv),
     Member::function(q!(recvfrom), 2..=3, |vm, args| {
         when_received(vm, args, |vm, args| {
             let (bytes, sender) = receive_bytes(vm, args)?;
@@ -58,10 +65,6 @@ const READ_METHODS: &[Member] = &[
             vm.new_pair(bytes, sender)
         })
     }),
-];
-
-const METHODS: &[Member] = &[
-    Member::function(q!(close), 1..=1, |vm, args| control(vm, args[0], Control::Close).map(|_| Value::NONE)),
     Member::function(q!(bind), 2..=2, bind),
     Member::function(q!(listen), 1..=2, |vm, args| {
         let backlog = vm.int_or(args.get(1).copied().unwrap_or_default(), DEFAULT_BACKLOG)?;
@@ -73,21 +76,10 @@ const METHODS: &[Member] = &[
         let to = address::parse(vm, args[2])?;
         send(vm, args, Some(to))
     }),
-    Member::function(q!(sendall), 2..=2, |vm, args| {
-        let mut rest = vm.to_buffer(args[1])?.span;
-        while rest.len > 0 {
-            let count = transmit(vm, args[0], rest, None)?.ok_or_else(|| vm.errno_error(EAGAIN))?;
-            rest = rest.part(count, usize::MAX);
-        }
-        Ok(Value::NONE)
-    }),
+    Member::function(q!(sendall), 2..=2, send_all),
     Member::function(q!(settimeout), 2..=2, |vm, args| {
         let seconds = args[1].given().map(|seconds| vm.to_float(seconds)).transpose()?;
         set_timeout(vm, args[0], seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()))
-    }),
-    Member::function(q!(setblocking), 2..=2, |vm, args| {
-        let blocks = vm.truth(args[1])?;
-        set_timeout(vm, args[0], (!blocks).then_some(Duration::ZERO))
     }),
     Member::function(q!(setsockopt), 4..=4, set_option),
     Member::function(q!(makefile), 1..=3, |vm, args| {
@@ -112,7 +104,7 @@ fn construct(vm: &mut Vm, _: Value, args: Args<'_>) -> Res {
         SOCK_DGRAM => Transport::Udp,
         _ => return Err(vm.not_simulated("sockets other than TCP's and UDP's")),
     };
-    let socket = vm.host.network().map(|network| network.open(transport).map(Rc::new)).transpose();
+    let socket = vm.use_network().map(|network| network.open(transport).map(Rc::new)).transpose();
     let socket = socket.map_err(|error| vm.socket_error(error))?;
     new_socket(vm, Open { socket, transport, timeout: None })
 }
@@ -150,7 +142,7 @@ fn configure(vm: &mut Vm, this: Value, change: impl FnOnce(&Socket) -> Result<()
 }
 
 fn set_timeout(vm: &mut Vm, this: Value, timeout: Option<Duration>) -> Res {
-    let owner = vm.native_part(this).0;
+    let owner = vm.socket_owner(this);
     vm.modules.sockets.open.entry(owner).and_modify(|open| open.timeout = timeout);
     Ok(Value::NONE)
 }
@@ -233,10 +225,31 @@ fn transmit(vm: &mut Vm, this: Value, source: Span, to: Option<SocketAddrV4>) ->
     })
 }
 
-fn send(vm: &mut Vm, args: &[Value], to: Option<SocketAddrV4>) -> Res {
+pub(super) fn send(vm: &mut Vm, args: &[Value], to: Option<SocketAddrV4>) -> Res {
     let source = vm.to_buffer(args[1])?.span;
     let count = transmit(vm, args[0], source, to)?.ok_or_else(|| vm.errno_error(EAGAIN))?;
     Ok(Value::small(count as i32))
+}
+
+pub(super) fn send_all(vm: &mut Vm, args: &[Value]) -> Res {
+    let mut rest = vm.to_buffer(args[1])?.span;
+    while rest.len > 0 {
+        let count = transmit(vm, args[0], rest, None)?.ok_or_else(|| vm.errno_error(EAGAIN))?;
+        rest = rest.part(count, usize::MAX);
+    }
+    Ok(Value::NONE)
+}
+
+pub(super) fn recv(vm: &mut Vm, args: &[Value]) -> Res {
+    when_received(vm, args, |vm, args| Ok(receive_bytes(vm, args)?.0))
+}
+
+pub(super) fn recv_into(vm: &mut Vm, args: &[Value]) -> Res {
+    when_readable(vm, args, |vm, args| {
+        let most = vm.int_or(args.get(2).copied().unwrap_or_default(), -1)? as u32 as usize;
+        let target = vm.to_writable(args[1])?.part(0, most);
+        Ok(receive(vm, args[0], target, 0)?.map_or(Value::NONE, |(count, _)| Value::small(count as i32)))
+    })
 }
 
 fn receive(vm: &mut Vm, this: Value, target: Span, flags: i32) -> Res<Option<(usize, SocketAddrV4)>> {
@@ -263,7 +276,7 @@ fn receive_bytes(vm: &mut Vm, args: &[Value]) -> Res<(Value, SocketAddrV4)> {
 fn control(vm: &mut Vm, this: Value, request: Control) -> Res<u32> {
     match (request, vm.find_socket(this).cloned()) {
         (Control::Close, _) => {
-            let owner = vm.native_part(this).0;
+            let owner = vm.socket_owner(this);
             vm.modules.sockets.open.remove(&owner);
             Ok(0)
         }
