@@ -70,3 +70,15 @@ impl Lookalike {
         Some(Self { range, message, replacement })
     }
 }
+
+/// What to say about a file that did not parse, if it is UTF-16 or binary.
+pub fn not_plain_text(source: &[u8], reader: &str, language: &str) -> Option<String> {
+    let head = &source[..source.len().min(4096)];
+    let zeros = head.iter().filter(|&&byte| byte == 0).count();
+    let paired = |parity| head.iter().skip(parity).step_by(2).take(8).all(|&byte| byte == 0);
+    if matches!(head, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) || zeros > 1 && paired(0) != paired(1) {
+        return Some(format!("this file is saved as UTF-16, which {reader} cannot read: save it as UTF-8"));
+    }
+    let is_binary = zeros > 0 && str::from_utf8(source).is_err() || zeros * 10 > head.len();
+    is_binary.then(|| format!("this is a binary file, not {language} source"))
+}

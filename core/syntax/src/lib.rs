@@ -19,7 +19,7 @@ mod token;
 mod tree;
 mod walk;
 
-pub use error::{DeviceError, Lookalike, SyntaxError};
+pub use error::{DeviceError, Lookalike, SyntaxError, not_plain_text};
 pub use line_index::LineIndex;
 pub use symbol::{Symbol, Symbols};
 pub use text_size::{TextRange, TextSize};

@@ -72,13 +72,16 @@ fn hash(text: &[u8]) -> u32 {
 impl Symbols {
     pub(crate) fn new() -> Self {
         static SEEDED: LazyLock<Symbols> = LazyLock::new(|| {
-            let mut symbols = Symbols { bytes: Vec::new(), entries: Vec::new(), slots: vec![NONE; 1024] };
-            for text in TokenKind::KEYWORDS.iter().map(|(_, text)| text).chain(KNOWN) {
-                symbols.intern(text.as_bytes());
-            }
-            symbols
+            Symbols::starting_with(TokenKind::KEYWORDS.iter().map(|(_, text)| text).chain(KNOWN).copied())
         });
         SEEDED.clone()
+    }
+
+    /// For any language: the words get the first indexes, and the constants of `Symbol` mean nothing.
+    pub fn starting_with<'a>(words: impl Iterator<Item = &'a str>) -> Self {
+        let mut symbols = Symbols { bytes: Vec::new(), entries: Vec::new(), slots: vec![NONE; 1024] };
+        words.for_each(|word| _ = symbols.intern(word.as_bytes()));
+        symbols
     }
 
     pub fn count(&self) -> usize {
@@ -119,7 +122,7 @@ impl Symbols {
         Err(slot)
     }
 
-    pub(crate) fn intern(&mut self, text: &[u8]) -> Symbol {
+    pub fn intern(&mut self, text: &[u8]) -> Symbol {
         let hash = hash(text);
         self.probe(text, hash).unwrap_or_else(|slot| {
             let symbol = Symbol(self.entries.len() as u32);

@@ -178,19 +178,9 @@ impl Parser<'_> {
     pub(super) fn name_encoding_faults(&mut self) {
         let source = self.source;
         let Some(first) = self.errors.first_mut() else { return };
-        let head = &source[..source.len().min(4096)];
-        let zeros = head.iter().filter(|&&byte| byte == 0).count();
-        let paired = |parity| head.iter().skip(parity).step_by(2).take(8).all(|&byte| byte == 0);
-        let utf16 =
-            matches!(head, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) || zeros > 1 && paired(0) != paired(1);
-        if utf16 || zeros > 0 && str::from_utf8(source).is_err() || zeros * 10 > head.len() {
+        if let Some(message) = crate::not_plain_text(source, "MicroPython", "Python") {
             first.range = TextRange::default();
-            first.message = if utf16 {
-                "this file is saved as UTF-16, which MicroPython cannot read: save it as UTF-8"
-            } else {
-                "this is a binary file, not Python source"
-            }
-            .to_owned();
+            first.message = message;
             self.errors.truncate(1);
             self.lexed.lookalikes.clear();
             self.broken_lines = vec![TextRange::up_to(TextSize::new(source.len() as u32))];
