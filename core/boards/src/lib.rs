@@ -5,6 +5,7 @@ mod builtins;
 mod constants;
 mod elsewhere;
 mod handlers;
+pub mod lua;
 mod modules;
 mod peripherals;
 mod pins;
