@@ -120,7 +120,7 @@ impl Machine {
             flash,
             pins: (0..board.gpio_count).map(|gpio| Pin::new(board, gpio)).collect(),
             interrupts: Interrupts::default(),
-            timers: Timers::new(chip.alarms),
+            timers: Timers::new(chip),
             pio: pio::Pio::default(),
             now: Duration::ZERO,
             uarts: vec![Uart::default(); uart_count],

@@ -9,6 +9,7 @@ include!(concat!(env!("OUT_DIR"), "/names.rs"));
 mod code;
 mod address_space;
 mod clock;
+pub mod debug;
 mod fault;
 mod frozen;
 mod heap;
@@ -28,15 +29,15 @@ mod vm;
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use ferrule_boards::Board;
 use ferrule_compiler::{CompileError, Mode, mpy};
-use ferrule_machine::{Host, PartSpec, PartView, Stream};
+use ferrule_machine::{Host, PartView, Stream};
+pub use ferrule_machine::{NativeCode, RunOptions, TracebackEntry, Uncaught};
 
-use crate::interpreter::Wait;
+use crate::interpreter::{Resume, Wait};
 pub use crate::profile::report as profiling;
 use crate::protocol::Style;
 pub use crate::repl::{repl, serve};
-use crate::value::{Raised, Value};
+use crate::value::{Raised, Res, Value};
 use crate::vm::Vm;
 
 /// The value of `sys.version`.
@@ -48,61 +49,7 @@ pub const STACK_BYTES: usize = 256 << 20;
 /// The sizes that a heap may have.
 pub const HEAP_LIMITS: RangeInclusive<u32> = 4 << 10..=192 << 20;
 
-#[derive(Clone, Debug)]
-pub struct RunOptions {
-    pub board: &'static Board,
-    /// The script's name in tracebacks.
-    pub script_name: String,
-    pub argv: Vec<String>,
-    /// `sys.path`, in the board's own paths.
-    pub search_path: Vec<String>,
-    /// Within [`HEAP_LIMITS`].
-    pub heap_bytes: u32,
-    /// Sleeps take no real time.
-    pub fast: bool,
-    /// Ends the run after this much of the board's time.
-    pub time_limit: Option<Duration>,
-    /// The ticks wrap a second after the start, to find code that subtracts them.
-    pub ticks_near_wrap: bool,
-    /// Collects garbage before every allocation, to find values that the VM forgot to keep alive.
-    pub collect_always: bool,
-    /// What is wired to the pins.
-    pub parts: Vec<PartSpec>,
-}
-
-impl RunOptions {
-    /// A board lives on after its script. A process does not, nor does a run that would race ahead without end.
-    fn lives_on(&self) -> bool {
-        !self.board.hosted && (!self.fast || self.time_limit.is_some())
-    }
-}
-
-/// How a run ended. By then the board's traceback, if there is one, has gone to the host's stderr.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Outcome {
-    /// The script ended, or its time was up.
-    Finished,
-    /// By `sys.exit`.
-    Exited(i32),
-    Raised(Uncaught),
-    NotCompiled(CompileError),
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Uncaught {
-    /// The outermost first.
-    pub frames: Vec<TracebackEntry>,
-    /// The last line of the traceback.
-    pub message: String,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct TracebackEntry {
-    pub file: String,
-    pub line: u32,
-    /// Empty for the place of a syntax error.
-    pub function: String,
-}
+pub type Outcome = ferrule_machine::Outcome<CompileError>;
 
 /// Runs a script on a freshly started board, and again after each reset. One whose name ends in `.mpy` is compiled already.
 pub fn run(options: &RunOptions, source: &[u8], host: Box<dyn Host>) -> Outcome {
@@ -129,8 +76,25 @@ pub fn run_and_profile(
 fn run_to_end(options: &RunOptions, source: &[u8], host: Box<dyn Host>, is_profiled: bool) -> (Outcome, Vm) {
     let mut vm = Vm::new(options, host).with_parts(options);
     vm.profiler = is_profiled.then(Box::default);
+    run_on(vm, options, source, Resume::Boot)
+}
+
+fn run_on(mut vm: Vm, options: &RunOptions, source: &[u8], mut from: Resume) -> (Outcome, Vm) {
     loop {
-        let outcome = run_script(&mut vm, options, source);
+        let outcome = match std::mem::take(&mut from) {
+            Resume::Boot => {
+                let result = start_script(&mut vm, options, source);
+                end_script(&mut vm, options, result)
+            }
+            Resume::Script(place) => {
+                let result = vm.resume_main_thread(place).map(|_| Outcome::Finished);
+                end_script(&mut vm, options, result)
+            }
+            Resume::LivingOn(outcome) => live_on(&mut vm, outcome),
+        };
+        if vm.is_abandoned() {
+            return (outcome, vm);
+        }
         let outcome = vm.report_fault(Stream::Stderr).unwrap_or(outcome);
         vm.close_files(|_, _| true);
         vm.show_parts();
@@ -147,8 +111,9 @@ fn run_to_end(options: &RunOptions, source: &[u8], host: Box<dyn Host>, is_profi
     }
 }
 
-fn run_script(vm: &mut Vm, options: &RunOptions, source: &[u8]) -> Outcome {
-    let result = vm.boot(options).and_then(|()| {
+fn start_script(vm: &mut Vm, options: &RunOptions, source: &[u8]) -> Res<Outcome> {
+    vm.boot(options).and_then(|()| {
+        vm.debug_boot()?;
         let started = if mpy::is_named(&options.script_name) {
             vm.scoped(|vm| vm.begin_mpy(source, vm.locals))
         } else {
@@ -163,19 +128,31 @@ fn run_script(vm: &mut Vm, options: &RunOptions, source: &[u8]) -> Outcome {
         };
         vm.heap.drop_temporaries(0);
         vm.run_main_thread(started).map(|_| Outcome::Finished)
-    });
+    })
+}
+
+fn end_script(vm: &mut Vm, options: &RunOptions, result: Res<Outcome>) -> Outcome {
     let halted = result == Err(Raised::HALT);
     // Ctrl-C is meant for the whole run, and not only for its script.
     let stopped =
         halted || matches!(result, Err(raised) if vm.is_instance(raised.0, types::KEYBOARD_INTERRUPT));
     let outcome = result.unwrap_or_else(|raised| vm.report(raised));
-    if !stopped && options.lives_on() && vm.wait_here(Wait::AllThreads).is_err() {
-        return outcome;
+    vm.debug_script_end(&outcome);
+    if !stopped && options.lives_on() {
+        live_on(vm, outcome)
+    } else if halted {
+        outcome
+    } else {
+        exit(vm, outcome)
     }
-    if !halted && let Err(raised) = vm.run_exit_function() {
-        return vm.report(raised);
-    }
-    outcome
+}
+
+fn live_on(vm: &mut Vm, outcome: Outcome) -> Outcome {
+    if vm.wait_here(Wait::AllThreads).is_ok() { exit(vm, outcome) } else { outcome }
+}
+
+fn exit(vm: &mut Vm, outcome: Outcome) -> Outcome {
+    vm.run_exit_function().map_or_else(|raised| vm.report(raised), |()| outcome)
 }
 
 impl Vm {
@@ -185,7 +162,7 @@ impl Vm {
     }
 
     fn report_to(&mut self, stream: Stream, raised: Raised) -> Outcome {
-        if raised == Raised::HALT {
+        if raised == Raised::HALT || self.debug_uncaught(raised.0).is_err() {
             return Outcome::Finished;
         }
         let exception = self.keep(raised.0);

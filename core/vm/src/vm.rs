@@ -1,7 +1,7 @@
 //! The state of one run.
 
 use ferrule_boards::{Board, ErrorTexts};
-use ferrule_machine::{Clock, Flash, Host, Machine, RP2040, RP2350};
+use ferrule_machine::{Host, Machine};
 use ferrule_numbers::FloatWidth;
 use ferrule_numbers::limbs::Limb;
 use rustc_hash::FxHashMap;
@@ -9,12 +9,13 @@ use rustc_hash::FxHashMap;
 use crate::RunOptions;
 use crate::code::{Caches, Codes};
 use crate::heap::{Heap, Memory, Span};
-use crate::interpreter::{Frames, Threads};
+use crate::interpreter::{Compiler, Frames, Threads};
 use crate::modules::Modules;
 use crate::native::Native;
 use crate::qstr::{Pool, Qstr};
 use crate::value::{Res, Value};
 
+/// A new field needs its name in `debug/snapshot.rs`.
 pub(crate) struct Vm {
     pub(crate) mem: Memory,
     /// What is left until the next poll: see `clock`.
@@ -28,6 +29,7 @@ pub(crate) struct Vm {
     pub(crate) qstrs: Pool,
     pub(crate) codes: Codes,
     pub(crate) caches: Caches,
+    pub(crate) compiler: Compiler,
     /// What built-in function objects index.
     pub(crate) natives: Vec<&'static Native>,
     /// The dict of the module or class body that is running.
@@ -47,6 +49,7 @@ pub(crate) struct Vm {
     /// What ends the run where the board would freeze.
     pub(crate) fault: Option<crate::Uncaught>,
     pub(crate) profiler: Option<Box<crate::profile::Profiler>>,
+    pub(crate) debugger: Option<Box<crate::debug::Debugger>>,
     pub(crate) board: &'static Board,
     pub(crate) machine: Machine,
     pub(crate) host: Box<dyn Host>,
@@ -78,11 +81,6 @@ pub(crate) struct Rom {
 impl Vm {
     pub(crate) fn new(options: &RunOptions, mut host: Box<dyn Host>) -> Self {
         let board = options.board;
-        let mut clock = Clock::new(board.hosted.then(|| host.now()), options.fast, options.time_limit);
-        if options.ticks_near_wrap {
-            clock.start_near_wrap();
-        }
-        let chip = if board.has_any("rp2350") { &RP2350 } else { &RP2040 };
         Self {
             mem: Memory::new(options.heap_bytes),
             budget: 0,
@@ -94,6 +92,7 @@ impl Vm {
             qstrs: Pool::default(),
             codes: Codes::default(),
             caches: Caches::default(),
+            compiler: Compiler::new(options.native_code),
             natives: Vec::new(),
             locals: Value::NULL,
             returned: Value::NONE,
@@ -105,9 +104,9 @@ impl Vm {
             modules: Modules::default(),
             fault: None,
             profiler: None,
+            debugger: None,
             board,
-            machine: Machine::new(clock, Flash::new(board.flash_bytes, host.as_mut()), board.gpio_count)
-                .with_chip(chip),
+            machine: options.machine(host.as_mut()),
             host,
         }
     }
