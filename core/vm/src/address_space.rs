@@ -2,7 +2,7 @@
 
 use ferrule_machine::Register;
 
-use crate::heap::{HEAP_START, ROM_OBJECTS, ROM_TEXT, STACK, Span, THREAD_STACKS};
+use crate::heap::{HEAP_START, ROM_OBJECTS, ROM_TEXT, Span};
 use crate::value::{Raised, Res};
 use crate::vm::Vm;
 
@@ -81,8 +81,8 @@ impl Vm {
         let Access { address, width, stored } = access;
         let place = Span { address, len: width.bytes() };
         let is_in = |ranges: &[Span]| ranges.iter().any(|range| range.holds(address, place.len));
-        // Built-ins lend buffers on the stacks.
-        let is_writable = is_in(&[self.plain_range(), STACK, THREAD_STACKS]);
+        // Built-ins lend buffers on the stack.
+        let is_writable = is_in(&[self.plain_range(), self.frames.stack_in_use()]);
         if !is_writable && !is_in(&[ROM_TEXT, ROM_OBJECTS]) {
             return match self.register_at(address, width) {
                 Some(register) => self.access_register(register, stored),

@@ -11,20 +11,15 @@ impl Vm {
     /// Ends the run. The traceback is of the frames as they are now, and the first fault is the one reported.
     #[cold]
     pub(crate) fn fault(&mut self, cause: impl std::fmt::Display) -> Raised {
-        if self.fault.is_none() {
-            let frames = self.frames.lines().map(|(code, line)| TracebackEntry {
+        if self.fault.is_none() && self.debug_fault(cause.to_string()).is_ok() {
+            let frames = self.frames.places().map(|(code, place)| TracebackEntry {
                 file: self.qstr_text(code.file),
-                line,
+                line: place.line,
                 function: self.qstr_text(code.name),
             });
             self.fault = Some(Uncaught { frames: frames.collect(), message: format!("HardFault: {cause}") });
         }
         Raised::HALT
-    }
-
-    /// The traceback of the fault, the outermost first, for code that knows its line better than its frame does.
-    pub(crate) fn fault_frames(&mut self) -> Option<&mut Vec<TracebackEntry>> {
-        self.fault.as_mut().map(|fault| &mut fault.frames)
     }
 
     /// Prints the fault, if there was one.

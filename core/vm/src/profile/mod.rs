@@ -52,10 +52,12 @@ impl Profiler {
     fn account(&mut self, vm: &Vm, code: &Rc<Code>) -> Option<FunctionId> {
         let open = || {
             let file = vm.qstr_text(code.file);
-            let lines = || code.body.places.iter().map(|place| place.line);
+            let places = &code.body.places;
             // A project's own file may have the name of a frozen one, but has line numbers.
-            let is_frozen = vm.modules.thawed.contains(&file.as_str()) && lines().all(|line| line <= 1);
-            let at = Location { file, line: lines().min().unwrap_or(0), function: vm.qstr_text(code.name) };
+            let is_frozen =
+                vm.modules.thawed.contains(&file.as_str()) && places.iter().all(|place| place.line <= 1);
+            let line = places.iter().map(|place| place.source_line).min().unwrap_or(0);
+            let at = Location { file, line, function: vm.qstr_text(code.name) };
             (code.clone(), (!is_frozen).then(|| self.ledger.function(at)))
         };
         self.accounts.entry(Rc::as_ptr(code).addr()).or_insert_with(open).1
@@ -65,10 +67,10 @@ impl Profiler {
     fn follow(&mut self, vm: &Vm, frames: &Frames) -> bool {
         let mut innermost = 0;
         self.stack.clear();
-        for (code, line) in frames.lines() {
+        for (code, place) in frames.places() {
             if let Some(function) = self.account(vm, code) {
                 self.stack.push(function);
-                innermost = line;
+                innermost = place.source_line;
             }
         }
         self.ledger.move_to(&self.stack, innermost);
@@ -102,8 +104,8 @@ impl Profiler {
 
 impl Vm {
     fn position(&self) -> Position {
-        let top = self.frames.lines().next_back();
-        let (code, line) = top.map_or((0, 0), |(code, line)| (Rc::as_ptr(code).addr(), line));
+        let top = self.frames.places().next_back();
+        let (code, line) = top.map_or((0, 0), |(code, place)| (Rc::as_ptr(code).addr(), place.source_line));
         Position { thread: self.threads.current, depth: self.frames.depth(), code, line }
     }
 

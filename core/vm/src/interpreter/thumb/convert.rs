@@ -2,7 +2,7 @@
 
 use ferrule_compiler::viper::Type;
 
-use crate::heap::{ROM_OBJECTS, STACK, THREAD_STACKS};
+use crate::heap::ROM_OBJECTS;
 use crate::types;
 use crate::value::{Res, Value};
 use crate::vm::Vm;
@@ -38,7 +38,7 @@ impl Vm {
     fn looks_like_object(&self, value: Value) -> bool {
         let constants = [Value::NONE, Value::FALSE, Value::TRUE, Value::ELLIPSIS, Value::NOT_IMPLEMENTED];
         let is_placed = |value: Value| {
-            let ranges = [self.plain_range(), ROM_OBJECTS, STACK, THREAD_STACKS];
+            let ranges = [self.plain_range(), ROM_OBJECTS, self.frames.stack_in_use()];
             value.is_address() && ranges.iter().any(|range| range.holds(value.0, 4))
         };
         let class = self.mem.field(value, 0);

@@ -16,7 +16,7 @@ use self::bus::{Board, Trouble};
 use crate::clock::FRAME_COST;
 use crate::code::Place;
 use crate::heap::Span;
-use crate::modules::machine::power;
+use crate::modules::machine::sleep;
 use crate::types;
 use crate::value::{Raised, Res, Value};
 use crate::vm::Vm;
@@ -43,7 +43,13 @@ pub(crate) struct Function {
 
 impl Function {
     pub(crate) fn places(&self) -> Vec<Place> {
-        let place = |line| Place { line, cost: FRAME_COST, cost_before_line: FRAME_COST, ..Place::default() };
+        let place = |line| Place {
+            line,
+            source_line: line,
+            cost: FRAME_COST,
+            cost_before_line: FRAME_COST,
+            ..Place::default()
+        };
         self.code.lines.iter().map(|start| place(start.line)).collect()
     }
 
@@ -91,7 +97,7 @@ impl Vm {
                 self.set_register(FRACTION, Value(fraction));
                 self.mem.write(self.register_address(CPU), cpu.to_words().map(Value));
                 if matches!(stop, Stop::Waiting) {
-                    power::idle(self, &[])?;
+                    sleep::idle(self, &[])?;
                 }
                 return self.checkpoint();
             }
