@@ -95,6 +95,10 @@ impl Clock {
         }
     }
 
+    pub fn lift_limit(&mut self) {
+        self.limit = None;
+    }
+
     pub fn is_over(&self, host: &mut dyn Host) -> bool {
         self.limit.is_some_and(|limit| self.now(host, Duration::ZERO, Duration::ZERO) >= limit)
     }

@@ -52,6 +52,9 @@ pub trait Host {
         self.write(Stream::Stdout, bytes);
     }
 
+    /// Shows what was held back.
+    fn show_all(&mut self) {}
+
     /// Waits for typed input.
     fn read_input(&mut self) -> Input;
 
@@ -66,6 +69,11 @@ pub trait Host {
 
     /// Whether that interrupt ends the run, whatever the program would do about it.
     fn ends_run(&mut self) -> bool {
+        false
+    }
+
+    /// Whether a debugger wants the run's attention. That cuts sleeps and waits for input short, as Ctrl-C does.
+    fn is_nudged(&mut self) -> bool {
         false
     }
 

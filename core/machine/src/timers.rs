@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use crate::Chip;
+
 #[derive(Clone, Copy, Debug)]
 struct Alarm {
     id: u8,
@@ -13,17 +15,17 @@ struct Alarm {
 pub struct Timers {
     /// Sorted by when they are due.
     alarms: Vec<Alarm>,
-    capacity: u8,
+    chip: &'static Chip,
 }
 
 impl Timers {
-    pub(crate) fn new(capacity: u8) -> Self {
-        Self { alarms: Vec::new(), capacity }
+    pub(crate) fn new(chip: &'static Chip) -> Self {
+        Self { alarms: Vec::new(), chip }
     }
 
     /// Gives the alarm's id, or `None` if all are in use.
     pub fn start(&mut self, due: Duration, period: Option<Duration>) -> Option<u8> {
-        let id = (0..self.capacity).find(|&id| !self.is_running(id))?;
+        let id = (0..self.chip.alarms).find(|&id| !self.is_running(id))?;
         self.insert(Alarm { id, due, period });
         Some(id)
     }
@@ -58,12 +60,17 @@ impl Timers {
         self.alarms.first().map(|alarm| alarm.due)
     }
 
-    /// A periodic alarm that is served late keeps its beat, and makes up for each one that it missed.
+    /// A periodic alarm that is served late keeps its beat.
     pub(crate) fn take_due(&mut self, now: Duration) -> Option<u8> {
         self.next_due().filter(|&due| due <= now)?;
         let alarm = self.alarms.remove(0);
         if let Some(period) = alarm.period {
-            self.insert(Alarm { due: alarm.due.saturating_add(period), ..alarm });
+            let mut beat = alarm.due;
+            if !self.chip.makes_up_alarms && now - beat >= period {
+                beat =
+                    now - Duration::from_nanos(((now - beat).as_nanos() % period.as_nanos().max(1)) as u64);
+            }
+            self.insert(Alarm { due: beat.saturating_add(period), ..alarm });
         }
         Some(alarm.id)
     }

@@ -23,6 +23,7 @@ pub struct FlashFolder {
     root: PathBuf,
     /// What it held when it was opened, until the flash takes it.
     pub(super) saved: Saved,
+    is_stand_in: bool,
 }
 
 #[derive(Default)]
@@ -63,7 +64,16 @@ impl FlashFolder {
                 }
             }
         }
-        Ok(Self { root: root.to_owned(), saved })
+        Ok(Self { root: root.to_owned(), saved, is_stand_in: false })
+    }
+
+    /// One that refuses the same names, and changes nothing.
+    pub(crate) fn stand_in(&self) -> Self {
+        Self { root: self.root.clone(), saved: Saved::default(), is_stand_in: true }
+    }
+
+    fn change(&self, place: &Path, change: impl FnOnce(&Path) -> io::Result<()>) -> FileResult {
+        if self.is_stand_in { Ok(()) } else { Ok(change(place)?) }
     }
 
     fn place(&self, path: &str) -> FileResult<PathBuf> {
@@ -72,10 +82,12 @@ impl FlashFolder {
     }
 
     fn replace(&self, place: &Path, bytes: &[u8]) -> FileResult {
-        let partial = self.root.join(PARTIAL);
-        fs::create_dir_all(place.parent().unwrap_or(&self.root))?;
-        fs::write(&partial, bytes)?;
-        Ok(fs::rename(partial, place)?)
+        self.change(place, |place| {
+            let partial = self.root.join(PARTIAL);
+            fs::create_dir_all(place.parent().unwrap_or(&self.root))?;
+            fs::write(&partial, bytes)?;
+            fs::rename(partial, place)
+        })
     }
 
     pub(super) fn write(&self, path: &str, bytes: &[u8]) -> FileResult {
@@ -84,26 +96,27 @@ impl FlashFolder {
 
     /// Makes `bytes` the end of a file, from `offset` on.
     pub(super) fn extend(&self, path: &str, offset: usize, bytes: &[u8]) -> FileResult {
-        let mut file = fs::File::options().write(true).open(self.place(path)?)?;
-        if file.seek(io::SeekFrom::End(0))? != offset as u64 {
-            file.set_len(offset as u64)?;
-            file.seek(io::SeekFrom::End(0))?;
-        }
-        Ok(file.write_all(bytes)?)
+        self.change(&self.place(path)?, |place| {
+            let mut file = fs::File::options().write(true).open(place)?;
+            if file.seek(io::SeekFrom::End(0))? != offset as u64 {
+                file.set_len(offset as u64)?;
+                file.seek(io::SeekFrom::End(0))?;
+            }
+            file.write_all(bytes)
+        })
     }
 
     pub(super) fn make_folder(&self, path: &str) -> FileResult {
-        Ok(fs::create_dir_all(self.place(path)?)?)
+        self.change(&self.place(path)?, |place| fs::create_dir_all(place))
     }
 
     /// Takes a file or an empty folder, if it is there.
     pub(super) fn remove(&self, path: &str) -> FileResult {
-        let place = self.place(path)?;
-        match place.metadata() {
-            Ok(facts) if facts.is_dir() => Ok(fs::remove_dir(place)?),
-            Ok(_) => Ok(fs::remove_file(place)?),
+        self.change(&self.place(path)?, |place| match place.metadata() {
+            Ok(facts) if facts.is_dir() => fs::remove_dir(place),
+            Ok(_) => fs::remove_file(place),
             Err(_) => Ok(()),
-        }
+        })
     }
 
     pub(super) fn write_deleted<'a>(&self, paths: impl Iterator<Item = &'a String>) -> FileResult {

@@ -113,6 +113,11 @@ impl Machine {
         result
     }
 
+    /// The frequency and the 16-bit duty of the wave on a pin, if it has one.
+    pub fn pwm_setting(&self, gpio: u8) -> Option<(u32, u32)> {
+        self.pwm_of(gpio).map(|(slice, channel, _)| (slice.frequency(), slice.duty_fraction(channel)))
+    }
+
     /// The counter and the channel that drive a pin, and whether the pin is their complement.
     fn pwm_of(&self, gpio: u8) -> Option<(&PwmSlice, usize, bool)> {
         let pin = self.pins.get(usize::from(gpio)).filter(|pin| pin.function == Function::Pwm)?;
