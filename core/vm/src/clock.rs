@@ -41,6 +41,7 @@ impl Vm {
     /// renewed, unless a thread or a callback waits for the next jump to find it spent.
     #[cold]
     pub(crate) fn poll(&mut self) -> Res<()> {
+        self.debug_poll()?;
         if self.budget < 0 {
             if self.threads.need_checkpoint() { self.end_slice() } else { self.renew_budget() }
         }
@@ -72,7 +73,9 @@ impl Vm {
 
     fn grant(&mut self, budget: i32) {
         let spent = i64::from(self.granted) - i64::from(self.budget);
-        self.machine.clock.compute(duration_of(spent));
+        if self.debug_spending(spent) {
+            self.machine.clock.compute(duration_of(spent));
+        }
         // Refunds that exceed what was spent stay as a debt of the budget's.
         self.granted = budget.saturating_add(spent.min(0) as i32);
         self.budget = budget;
@@ -123,9 +126,20 @@ impl Vm {
         (self.granted, self.budget) = (SLICE, SLICE);
     }
 
+    /// Makes the budget a whole slice, and leaves what is yet to be counted as it is.
+    pub(crate) fn refill_budget(&mut self) {
+        self.granted = self.granted.saturating_add(SLICE.saturating_sub(self.budget));
+        self.budget = SLICE;
+    }
+
+    /// What the code has cost since time was last counted.
+    pub(crate) fn uncounted_cost(&self) -> i64 {
+        i64::from(self.granted) - i64::from(self.budget) + self.frames.unpaid_cost()
+    }
+
     /// The board's time since the run began.
     pub(crate) fn uptime(&mut self) -> Duration {
-        let uncounted = i64::from(self.granted) - i64::from(self.budget) + self.frames.unpaid_cost();
+        let uncounted = self.uncounted_cost();
         let [ahead, behind] = [uncounted, -uncounted].map(duration_of);
         self.machine.clock.now(self.host.as_mut(), ahead, behind)
     }

@@ -243,6 +243,8 @@ built_in_types! {
     SPI = crate::modules::machine::spi::SPI,
     SOFT_SPI = crate::modules::machine::spi::SOFT_SPI,
     UART = crate::modules::machine::uart::UART,
+    TOUCH_PAD = crate::modules::machine::touch::TOUCH_PAD,
+    PYB_ACCEL = crate::modules::pyb::inputs::ACCEL,
     NVS = crate::modules::esp::nvs::NVS,
     PYB_LED = crate::modules::pyb::outputs::LED,
     PYB_SERVO = crate::modules::pyb::outputs::SERVO,

@@ -37,6 +37,11 @@ impl Default for Caches {
 }
 
 impl Caches {
+    /// The ops that hold an address, as they are now.
+    pub(crate) fn ops(&self) -> impl Iterator<Item = (Rc<Code>, usize, Op)> {
+        self.sites.iter().map(|(code, at, _)| (code.clone(), *at, code.body.slot(*at).get()))
+    }
+
     pub(super) fn owners(&self) -> impl Iterator<Item = Value> {
         self.sites.iter().map(|&(_, _, owner)| owner)
     }
@@ -47,7 +52,7 @@ impl Vm {
     pub(crate) fn forget_lookups(&mut self) {
         self.caches.generation += 1;
         for (code, at, _) in self.caches.sites.drain(..) {
-            code.body.ops[at].update(Op::without_cache);
+            code.body.slot(at).update(Op::without_cache);
         }
     }
 

@@ -3,15 +3,30 @@
 
 use ferrule_compiler::bytecode::BinaryOp;
 
+use super::Place;
 use super::op::{Binary, Branch, Jump, Op, Reg};
+use crate::value::Value;
 
-pub(super) fn loops(ops: &mut [Op]) {
+pub(super) fn loops(ops: &mut [Op], places: &[Place]) {
     for at in 0..ops.len() {
-        ops[at] = fused(ops, at).unwrap_or(ops[at]);
+        ops[at] = fused(ops, places, at).unwrap_or(ops[at]);
     }
 }
 
-fn fused(ops: &[Op], at: usize) -> Option<Op> {
+/// For an op whose shortcut covers the next one: what has just the same effect, and does not.
+pub(super) fn first_part(op: Op) -> Option<Op> {
+    match op {
+        Op::Count { step, counter, variable, .. } | Op::CountConst { step, counter, variable, .. }
+            if variable == counter =>
+        {
+            let right = Value::small(step.into());
+            Some(Op::AddConst(Binary { dst: counter, left: counter, right, op: BinaryOp::InplaceAdd }))
+        }
+        _ => None,
+    }
+}
+
+fn fused(ops: &[Op], places: &[Place], at: usize) -> Option<Op> {
     let target = |from: usize, jump: Jump| ops.get(from.checked_add_signed(jump.by as isize)?).copied();
     match ops[at] {
         Op::Jump(jump) => match target(at, jump)? {
@@ -22,8 +37,13 @@ fn fused(ops: &[Op], at: usize) -> Option<Op> {
             let step = right.as_small()?.try_into().ok()?;
             // From this op, past the move that a `for` over a range begins with.
             let into_body = |jump: Jump| -> (Reg, Jump) {
+                // A move that begins a line is a statement, which a debugger must be able to stop at.
+                let first = (at + 1).wrapping_add_signed(jump.by as isize);
+                let is_in_heading = || first > 0 && places[first - 1].line == places[first].line;
                 match target(at + 1, jump) {
-                    Some(Op::Move { dst, src }) if src == counter => (dst, Jump { by: jump.by + 2, ..jump }),
+                    Some(Op::Move { dst, src }) if src == counter && jump.by < 0 && is_in_heading() => {
+                        (dst, Jump { by: jump.by + 2, ..jump })
+                    }
                     _ => (counter, Jump { by: jump.by + 1, ..jump }),
                 }
             };

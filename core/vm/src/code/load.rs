@@ -2,13 +2,16 @@
 
 use std::cell::Cell;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use ferrule_compiler::bytecode::{self, Prelude};
+use ferrule_compiler::debug::DebugInfo;
 use ferrule_compiler::qstr::MAX_SHORT_BYTES;
 use ferrule_compiler::{CodeKind, CompileError, CompiledModule, Constant, Mode, Profile, RawCode, mpy};
 use rustc_hash::FxHashMap;
 
 use super::op::Op;
+use super::sites::Origins;
 use super::translate::{Tables, translate};
 use super::{Body, Code, CodeId, Malformed, Origin, Place, Signature};
 use crate::interpreter::thumb;
@@ -40,6 +43,8 @@ struct Loader {
     allowance: Cell<usize>,
     /// The text of the `ValueError` for code that cannot be translated.
     refusal: &'static str,
+    /// Under a debugger: what it knows of the module, and its number for the file.
+    debug: Option<(Arc<DebugInfo>, u32)>,
 }
 
 fn count_functions(code: &RawCode) -> usize {
@@ -54,8 +59,14 @@ impl Vm {
         mode: Mode,
     ) -> Result<Rc<CompiledModule>, CompileError> {
         let is_interned = &|text: &[u8]| self.find_qstr(text).is_some();
-        let profile =
-            Profile { is_interned, optimize: self.modules.optimize, ..Profile::for_board(self.board) };
+        // Frozen code has no lines, and a name such as `<string>` is no file.
+        let is_debugged = self.is_watched() && self.modules.optimize < 3 && !name.starts_with('<');
+        let profile = Profile {
+            is_interned,
+            optimize: self.modules.optimize,
+            debug: self.profiler.is_some() || is_debugged,
+            ..Profile::for_board(self.board)
+        };
         ferrule_compiler::compile(source, name, &profile, mode).map(Rc::new)
     }
 
@@ -106,8 +117,10 @@ impl Vm {
         let ids = Vec::with_capacity(words);
         let allowance = Cell::new(BASE_ALLOWANCE);
         let words = FxHashMap::default();
+        let file = String::from_utf8_lossy(module.qstrs.first().map_or(&[][..], |file| file));
+        let debug = module.root.debug.clone().and_then(|debug| Some((debug, self.debugged_file(&file)?)));
         let mut loader =
-            Loader { names, constants, words, globals, context, held: 0, ids, allowance, refusal };
+            Loader { names, constants, words, globals, context, held: 0, ids, allowance, refusal, debug };
         self.hold(&mut loader, globals);
         for name in &module.qstrs {
             loader.names.push(self.intern(name)?);
@@ -134,7 +147,7 @@ impl Vm {
         loader.held += 1;
     }
 
-    fn new_constant(&mut self, constant: &Constant) -> Res {
+    pub(crate) fn new_constant(&mut self, constant: &Constant) -> Res {
         match constant {
             Constant::None => Ok(Value::NONE),
             Constant::Bool(truth) => Ok((*truth).into()),
@@ -163,13 +176,18 @@ impl Vm {
         let code = loader.code(raw, &children, origin, bytecode, !self.board.hosted);
         let mut code = code.map_err(|Malformed| self.value_error(loader.refusal))?;
         if let Some(machine_code) = &raw.machine_code {
-            let function = thumb::Function { address: self.alloc(machine_code.bytes.len())?, code: machine_code.clone() };
+            let function = thumb::Function {
+                address: self.alloc(machine_code.bytes.len())?,
+                code: machine_code.clone(),
+            };
             self.mem.write_bytes(function.address, &machine_code.bytes);
             self.mem.set_item(charge, 0, Value(function.address));
             let places = function.places();
-            code.body = Body::new(vec![Op::MachineCode; places.len()], places, Vec::new(), thumb::REGISTER_COUNT);
+            code.body =
+                Body::new(vec![Op::MachineCode; places.len()], places, Vec::new(), thumb::REGISTER_COUNT);
             code.thumb = Some(function);
         }
+        self.arm(&code);
         let id = self.codes.add(code);
         loader.ids.push(id);
         Ok(id)
@@ -207,9 +225,27 @@ impl Loader {
         let Self { names, constants, words, allowance, .. } = self;
         let (is_native, viper) =
             (matches!(raw.kind, CodeKind::Native | CodeKind::Viper), raw.viper_types.as_deref());
+        let line_starts = raw.debug.as_ref().map_or(&[][..], |debug| &debug.stops);
+        let origins = raw.debug.clone().zip(self.debug.clone()).map(|(function, (module, file))| Origins {
+            function,
+            module,
+            viper: raw.viper_types.clone(),
+            file,
+        });
         let mut body = translate(
             &decoded,
-            &Tables { names, constants, children, names_are_global, allowance, is_native, viper, words },
+            &Tables {
+                names,
+                constants,
+                children,
+                names_are_global,
+                line_starts,
+                origins,
+                allowance,
+                is_native,
+                viper,
+                words,
+            },
         )?;
         if raw.kind == CodeKind::Assembler {
             body = Body::new(
@@ -231,6 +267,7 @@ impl Loader {
         Ok(Code {
             body,
             kind: raw.kind,
+            compiled: Default::default(),
             plain_arity: (only_copies || viper.is_some()).then_some(prelude.n_pos_args),
             stack_bytes: CALL_STACK_BYTES
                 + if is_on_stack { (STATE_HEADER_BYTES + state_bytes).next_multiple_of(8) } else { 0 },

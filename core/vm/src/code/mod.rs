@@ -7,6 +7,7 @@ mod costs;
 mod flow;
 mod fuse;
 mod load;
+pub(crate) mod sites;
 mod stack;
 mod translate;
 mod viper;
@@ -20,8 +21,9 @@ use ferrule_compiler::bytecode::ScopeFlags;
 use ferrule_compiler::{CodeKind, CompiledModule};
 pub(crate) use load::STATE_HEADER_BYTES;
 use op::{Op, Reg};
-pub(crate) use viper::immediate;
+pub(crate) use viper::{immediate, is_word};
 
+use crate::interpreter::Compiled;
 use crate::objects::function;
 use crate::qstr::Qstr;
 use crate::value::{Res, Value};
@@ -38,6 +40,7 @@ pub(crate) struct CodeId(pub(crate) u32);
 pub(crate) struct Code {
     pub(crate) body: Body,
     pub(crate) kind: CodeKind,
+    pub(crate) compiled: Compiled,
     /// The number of positional arguments with which a call need only copy them, if there is one.
     pub(crate) plain_arity: Option<u32>,
     /// What a call takes of the board's C stack.
@@ -65,6 +68,7 @@ impl Code {
         Self {
             body: Body::new(vec![Op::Wait], vec![Place::default()], Vec::new(), 4),
             kind: CodeKind::Bytecode,
+            compiled: Compiled::default(),
             plain_arity: None,
             stack_bytes: 0,
             state_bytes: 0,
@@ -94,17 +98,23 @@ pub(crate) struct Body {
     /// One for each op.
     pub(crate) places: Vec<Place>,
     pub(crate) handlers: Vec<Handler>,
+    /// Under a debugger, in the program's own code.
+    pub(crate) sites: Option<Box<sites::Sites>>,
+    /// A bit for each of the first registers that is a local, and no word of viper's.
+    pub(crate) object_locals: u128,
 }
 
 impl Body {
     fn new(ops: Vec<Op>, places: Vec<Place>, handlers: Vec<Handler>, register_count: u32) -> Self {
-        Self { ops: ops.into_iter().map(Cell::new).collect(), register_count, places, handlers }
+        Self { ops: ops.into_iter().map(Cell::new).collect(), register_count, places, handlers, sites: None, object_locals: 0 }
     }
 }
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Place {
     pub(crate) line: u32,
+    /// For the profiler. Unlike a traceback's line, it puts a loop's test on the loop's own line.
+    pub(crate) source_line: u32,
     /// What all the code up to and with this op costs the budget.
     pub(crate) cost: i32,
     /// The same, up to where this op's line, or the last label in it, begins.
@@ -148,6 +158,10 @@ impl Codes {
         self.by_id.get(id as usize)?.as_ref()
     }
 
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &Rc<Code>> {
+        self.by_id.iter().flatten()
+    }
+
     fn add(&mut self, code: Code) -> CodeId {
         let id = self.vacant.pop().unwrap_or_else(|| {
             self.by_id.push(None);
@@ -161,6 +175,10 @@ impl Codes {
 impl Vm {
     pub(crate) fn code(&mut self, id: CodeId) -> Res<Rc<Code>> {
         self.codes.get(id.0).cloned().ok_or_else(|| self.corrupt())
+    }
+
+    pub(crate) fn loaded_code(&self, id: CodeId) -> Option<&Rc<Code>> {
+        self.codes.get(id.0)
     }
 
     #[inline(always)]

@@ -444,6 +444,10 @@ pub(crate) enum Op {
     Wait,
     /// One statement of an assembler function.
     MachineCode,
+    /// Stands in for an op while a debugger wants to hear of it.
+    Trap,
+    /// Gives a debugger a place to stop at a statement that has no code.
+    Pass,
     /// With a shortcut for the last variant, the dispatch table is complete and needs no check of its range.
     ReturnConst {
         value: Value,

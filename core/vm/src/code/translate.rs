@@ -12,8 +12,9 @@ use rustc_hash::FxHashMap;
 use super::costs;
 use super::flow::{self, Flow, State};
 use super::op::{Binary, Branch, Jump, Op, Orders, Reg};
+use super::sites::{Origins, Site};
 use super::stack::{Operand, Stack};
-use super::{Body, CodeId, Handler, Malformed, Place, fuse};
+use super::{Body, CodeId, Handler, Malformed, Place, fuse, viper};
 use crate::qstr::Qstr;
 use crate::value::Value;
 
@@ -24,8 +25,12 @@ pub(super) struct Tables<'a> {
     pub(super) children: &'a [CodeId],
     /// Whether the code runs with its globals as its locals, as a module does.
     pub(super) names_are_global: bool,
+    /// Where each line's code begins. Empty unless the run is profiled or debugged.
+    pub(super) line_starts: &'a [ferrule_compiler::debug::Stop],
     /// How much of `Stack::effort` the module's functions may still take.
     pub(super) allowance: &'a Cell<usize>,
+    /// Under a debugger.
+    pub(super) origins: Option<Origins>,
     /// Whether it is a native or a viper function.
     pub(super) is_native: bool,
     pub(super) viper: Option<&'a Types>,
@@ -46,26 +51,34 @@ pub(super) fn translate(code: &Decoded, tables: &Tables<'_>) -> Result<Body, Mal
     let stack = Stack::new(flow.local_count, code.instructions.len(), flow.max_depth as usize);
     let outer_catchers = flow.blocks.iter().map(|block| block.parent).collect();
     let mut translator =
-        Translator { code, tables, flow: &flow, stack, index: 0, caught, levels, reraises, outer_catchers };
+        Translator { code, tables, flow: &flow, stack, index: 0, caught, levels, reraises, outer_catchers, stops_passed: 0, sites: Vec::new() };
 
     let costs = costs::before_each(code, tables);
     let starts = translator.run(&costs)?;
 
-    let Stack { mut ops, places, .. } = translator.stack;
+    let Stack { mut ops, mut places, .. } = translator.stack;
+    // A jump that lands on one is to find the time that it would find without it.
+    for at in (0..ops.len()).rev().filter(|&at| matches!(ops[at], Op::Pass)) {
+        places[at] = places[at + 1];
+    }
     for (at, (op, place)) in ops.iter_mut().zip(&places).enumerate() {
         if let Some(jump) = op.jump_mut() {
             let target = jump.by as usize;
             *jump = Jump { by: starts[target] as i32 - at as i32, cost: place.cost - costs[target] };
         }
     }
-    fuse::loops(&mut ops);
+    fuse::loops(&mut ops, &places);
     let handler = |block: &flow::Block| Handler {
         op: starts[block.handler],
         cost: costs[block.handler],
         reason: flow.local_count + block.reason,
         caught: caught + block.level,
     };
-    Ok(Body::new(ops, places, flow.blocks.iter().map(handler).collect(), register_count))
+    let mut body = Body::new(ops, places, flow.blocks.iter().map(handler).collect(), register_count);
+    if let Some(origins) = tables.origins.clone() {
+        body.add_sites(origins, translator.sites);
+    }
+    Ok(Body { object_locals: viper::object_locals(flow.local_count, tables.viper), ..body })
 }
 
 pub(super) struct Translator<'a> {
@@ -82,6 +95,9 @@ pub(super) struct Translator<'a> {
     reraises: bool,
     /// For each block, the nearest around it that was still catching when last asked.
     outer_catchers: Vec<Option<usize>>,
+    /// How many of the compiler's stops are behind, and what became of them.
+    stops_passed: usize,
+    sites: Vec<Site>,
 }
 
 impl Translator<'_> {
@@ -91,26 +107,41 @@ impl Translator<'_> {
         let mut falls_in = false;
         if self.tables.is_native {
             let line = self.code.instructions.first().map_or(0, |first| first.line);
-            self.stack.place = Place { line, cost: costs[0], cost_before_line: costs[0], ..Place::default() };
+            self.stack.place = Place {
+                line,
+                source_line: line,
+                cost: costs[0],
+                cost_before_line: costs[0],
+                ..Place::default()
+            };
             self.prologue();
         }
         while let Some(located) = self.code.instructions.get(self.index) {
             if let Some(state) = self.flow.states[self.index] {
                 if self.flow.is_label[self.index] {
+                    self.add_sites(true, falls_in || self.index == 0);
                     if falls_in {
                         self.stack.settle_all();
+                    }
+                    if self.sites.last().is_some_and(|site| site.op == self.stack.ops.len()) {
+                        self.stack.emit(Op::Pass);
                     }
                     self.stack.restart(state.depth as usize);
                 }
                 starts[self.index] = self.stack.ops.len();
+                self.add_sites(false, true);
                 let handler = self.catcher(state.block);
                 let has_begun = |block: usize| self.flow.blocks[block].handler <= self.index;
                 let in_handler = self.flow.enclosing(&state).any(has_begun);
                 let cost = costs[self.index + 1];
                 let before = self.stack.place;
-                let goes_on = before.line == located.line && !self.flow.is_label[self.index];
+                let line_starts = self.tables.line_starts;
+                let begun = line_starts.partition_point(|start| start.instruction as usize <= self.index);
+                let source_line = line_starts[..begun].last().map_or(located.line, |start| start.line);
+                let goes_on = before.source_line == source_line && !self.flow.is_label[self.index];
                 let cost_before_line = if goes_on { before.cost_before_line } else { costs[self.index] };
-                self.stack.place = Place { line: located.line, cost, cost_before_line, handler, in_handler };
+                self.stack.place =
+                    Place { line: located.line, source_line, cost, cost_before_line, handler, in_handler };
                 self.stack.tidy();
                 if self.tables.is_native {
                     self.native_instruction(located.instruction, &state)?;
@@ -121,9 +152,23 @@ impl Translator<'_> {
                 let effort = std::mem::take(&mut self.stack.effort);
                 self.tables.allowance.set(self.tables.allowance.get().checked_sub(effort).ok_or(Malformed)?);
             }
+            self.add_sites(false, false);
             self.index += 1;
         }
         Ok(starts)
+    }
+
+    /// Passes the stops up to the instruction in hand. If a run comes through them, they lie before the next op.
+    fn add_sites(&mut self, only_before_label: bool, are_reached: bool) {
+        let Some(origins) = &self.tables.origins else { return };
+        for stop in &origins.function.stops[self.stops_passed..] {
+            if stop.instruction as usize > self.index || only_before_label && !stop.precedes_label {
+                return;
+            }
+            self.stops_passed += 1;
+            let site = Site { op: self.stack.ops.len(), line: stop.line, kind: Some(stop.kind) };
+            self.sites.extend(are_reached.then_some(site));
+        }
     }
 
     /// The first block, from `block` outwards, whose handler has not begun.

@@ -3,7 +3,7 @@
 //! A register holds a bare word where viper has one. `None` is the object, whatever its type.
 
 use ferrule_compiler::bytecode::{BinaryOp, Instruction as I, UnaryOp};
-use ferrule_compiler::viper::Type;
+use ferrule_compiler::viper::{Type, Types};
 
 use super::Malformed;
 use super::flow::State;
@@ -14,8 +14,15 @@ use super::word::{Source, Test, WordOp};
 use crate::address_space::Width;
 use crate::value::Value;
 
-pub(super) fn is_word(ty: Type) -> bool {
+pub(crate) fn is_word(ty: Type) -> bool {
     !matches!(ty, Type::Object | Type::None | Type::Cast | Type::Unknown)
+}
+
+/// For `Body::object_locals`.
+pub(super) fn object_locals(count: u32, viper: Option<&Types>) -> u128 {
+    let all = !u128::MAX.unbounded_shl(count);
+    let words = (0..).zip(viper.iter().flat_map(|types| &types.locals)).filter(|(_, local)| local.ty.is_some_and(is_word));
+    words.fold(all, |set, (slot, _)| set & !1u128.unbounded_shl(slot))
 }
 
 fn width_of(pointer: Type) -> Option<Width> {

@@ -187,6 +187,17 @@ impl Blocks {
         self.widen_to(self.states.len() + count.max(self.states.len() / 2));
     }
 
+    pub(crate) fn window(&self) -> usize {
+        self.states.len()
+    }
+
+    /// Adds `count` blocks, up to `most` in all, and goes on after the window.
+    pub(super) fn lend(&mut self, count: usize, most: usize) {
+        self.total = (self.total + count).min(most);
+        self.lowest = [self.states.len() as u32; SIZE_CLASSES];
+        self.widen_to(self.states.len() + FIRST_WINDOW);
+    }
+
     fn widen_to(&mut self, blocks: usize) {
         self.states.resize(blocks.clamp(self.states.len(), self.total), FREE);
     }

@@ -7,7 +7,8 @@ use std::slice;
 use crate::value::Value;
 
 /// Addresses repeat at this distance. Pages that a program never touches cost the host nothing.
-const PERIOD: usize = 1 << 28;
+pub(super) const PERIOD: usize = 1 << 28;
+pub(crate) const ADDRESS_MASK: u32 = PERIOD as u32 - 1;
 /// The most words that one access may lie past the address it starts from.
 pub(crate) const MAX_REACH: u32 = 1 << 20;
 const LONGEST_IN_ROM: u32 = 1 << 16;
@@ -50,7 +51,7 @@ impl Span {
 pub(crate) struct Memory {
     words: NonNull<Value>,
     /// No object has more bytes.
-    longest: u32,
+    pub(crate) longest: u32,
 }
 
 #[inline(always)]

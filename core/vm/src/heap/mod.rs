@@ -9,7 +9,7 @@ mod collect;
 mod memory;
 
 pub(crate) use blocks::{BLOCK_BYTES, Blocks};
-pub(crate) use memory::{HEAP_START, MAX_REACH, Memory, ROM_OBJECTS, ROM_TEXT, STACK, Span, THREAD_STACKS};
+pub(crate) use memory::{ADDRESS_MASK, HEAP_START, MAX_REACH, Memory, ROM_OBJECTS, ROM_TEXT, STACK, Span, THREAD_STACKS};
 
 use crate::clock::ALLOCATION_COST;
 use crate::types;
@@ -50,6 +50,8 @@ pub(crate) struct Heap {
     rom_text_end: u32,
     /// Values that only a built-in's Rust variables may hold.
     temporaries: Vec<Value>,
+    /// After [`Heap::lend`]: the bytes that the program has in use, and in all.
+    own_usage: Option<(usize, usize)>,
 }
 
 impl Heap {
@@ -63,6 +65,7 @@ impl Heap {
             rom_objects_end: ROM_OBJECTS.address,
             rom_text_end: ROM_TEXT.address,
             temporaries: Vec::new(),
+            own_usage: None,
         }
     }
 
@@ -72,6 +75,29 @@ impl Heap {
 
     pub(crate) fn used_bytes(&self) -> usize {
         self.blocks.used() * BLOCK_BYTES as usize
+    }
+
+    /// The bytes in use and in all, as the program is to see them.
+    pub(crate) fn usage(&self) -> (usize, usize) {
+        self.own_usage.unwrap_or_else(|| (self.used_bytes(), self.total_bytes()))
+    }
+
+    /// Adds room after all that is in use, and allocates there, for work that is going to be undone.
+    pub(crate) fn lend(&mut self, bytes: u32) {
+        self.own_usage = Some(self.usage());
+        let most = (THREAD_STACKS.address.wrapping_sub(HEAP_START) as usize % memory::PERIOD) as u32;
+        self.blocks.lend((bytes / BLOCK_BYTES) as usize, (most / BLOCK_BYTES) as usize);
+        self.change_policy(|policy| *policy = Policy { manual: policy.manual, ..Policy::default() });
+    }
+
+    /// The part that has ever been allocated from.
+    pub(crate) fn window(&self) -> Span {
+        Span::new(HEAP_START, self.blocks.window() * BLOCK_BYTES as usize)
+    }
+
+    pub(crate) fn rom_in_use(&self) -> [Span; 2] {
+        [(ROM_OBJECTS, self.rom_objects_end), (ROM_TEXT, self.rom_text_end)]
+            .map(|(rom, end)| Span { len: end - rom.address, ..rom })
     }
 
     /// The bytes that were ever given back, and those that were collected.

@@ -106,13 +106,30 @@ impl Vm {
             if outcome != Ok(Value::PENDING) {
                 return outcome.inspect_err(|raised| _ = self.keep(raised.0));
             }
-            outcome = self.dispatch::<PROFILED>(temporaries);
+            let is_compiled = !PROFILED && self.frames.top().code.compiled.is_watched();
+            outcome = match if is_compiled { self.run_compiled(temporaries) } else { None } {
+                Some(outcome) => outcome,
+                None => self.dispatch::<PROFILED, false>(temporaries),
+            };
         }
     }
 
-    /// Runs ops until one has an outcome that is not simply a value for a register.
+    /// As the loop does, for just one op.
+    #[inline(never)]
+    pub(super) fn dispatch_one(&mut self, temporaries: usize) -> Res {
+        self.dispatch::<false, true>(temporaries)
+    }
+
+    /// Tells the debugger, and then runs the op that the trap stands in for, with the same shortcuts as ever.
+    #[inline(never)]
+    fn trap(&mut self, temporaries: usize) -> Res {
+        self.debug_trap()?;
+        self.dispatch_one(temporaries)
+    }
+
+    /// Runs ops until one has an outcome that is not simply a value for a register. If `ONCE`, it runs just one.
     #[inline(always)]
-    fn dispatch<const PROFILED: bool>(&mut self, temporaries: usize) -> Res {
+    fn dispatch<const PROFILED: bool, const ONCE: bool>(&mut self, temporaries: usize) -> Res {
         let (mut cursor, mut registers) = self.resume_point();
 
         macro_rules! go {
@@ -256,13 +273,20 @@ impl Vm {
             };
         }
 
+        let mut has_begun = false;
+        // That one may lie under a trap.
+        let only_op = if ONCE { self.frames.top().op() } else { Op::Trap };
         loop {
+            if ONCE && std::mem::replace(&mut has_begun, true) {
+                self.frames.top_mut().cursor = cursor;
+                return self.signal(Value::PENDING);
+            }
             if PROFILED {
                 self.frames.top_mut().cursor = cursor;
                 self.profile_op();
             }
             // SAFETY: the top frame holds the code, and each arm copies its fields before it does more.
-            match *unsafe { cursor.op() } {
+            match *if ONCE { &only_op } else { unsafe { cursor.op() } } {
                 Op::Move { dst, src } => store!(dst, Some(registers.get(src))),
                 Op::Const { dst, value } => store!(dst, Some(value)),
                 Op::CheckBound { local } => store!(local, registers.get(local).present()),
@@ -430,21 +454,35 @@ impl Vm {
                     }
                 }
 
-                Op::Enter => next!(),
+                Op::Enter => {
+                    self.frames.top_mut().cursor = cursor;
+                    match if PROFILED || ONCE { None } else { self.run_compiled(temporaries) } {
+                        Some(outcome) => return outcome,
+                        None => next!(),
+                    }
+                }
                 Op::Word { op, dst, left, right } => {
                     store!(dst, op.apply(registers.get(left).0, registers.word(right), self.board).map(Value))
                 }
                 Op::BranchWord { test, left, right, jump } => {
                     branch!(Some(test.holds(registers.get(left).0, registers.word(right))), jump)
                 }
+                Op::Pass => next!(),
+                Op::Trap if !ONCE => {
+                    self.frames.top_mut().cursor = cursor;
+                    return self.trap(temporaries);
+                }
                 _ => {}
             }
 
             self.frames.top_mut().cursor = cursor;
             // SAFETY: the top frame holds the code, and the op is copied.
-            let mut op = unsafe { *cursor.op() };
+            let mut op = if ONCE { only_op } else { unsafe { *cursor.op() } };
             let dst = op.dst_mut().copied();
             let has_no_result = matches!(op, Op::StoreAttr { .. } | Op::StoreItem { .. } | Op::Insert { .. });
+            if ONCE {
+                self.compiler.went_general = true;
+            }
             let outcome = self.start();
             match (outcome, dst) {
                 (Err(_) | Ok(Value::DONE), _) => return outcome,

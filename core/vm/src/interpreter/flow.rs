@@ -205,7 +205,7 @@ impl Vm {
                 self.mem.set_item(registers, self.mem.word(this, generator::SENT_TO), sent);
                 // `YieldFrom` runs again, to pass the value on.
                 start += usize::from(
-                    code.body.ops.get(start).is_some_and(|op| matches!(op.get(), Op::Yield { .. })),
+                    start < code.body.ops.len() && matches!(code.body.slot(start).get(), Op::Yield { .. }),
                 );
             }
         }
@@ -335,6 +335,9 @@ impl Vm {
             return self.leave(Err(raised));
         }
         self.keep(raised.0);
+        if self.debugger.is_some() && self.debug_unwind(raised.0).is_err() {
+            return self.leave(Err(Raised::HALT));
+        }
         if self.board.hosted {
             self.modules.last_exception = raised.0;
             self.modules.catching_frame = self.frames.list.len() - 1;

@@ -79,13 +79,21 @@ impl Frame {
     }
 
     #[inline(always)]
-    pub(super) fn op(&self) -> Op {
+    pub(crate) fn op(&self) -> Op {
         // SAFETY: the frame holds the code, and the op is copied at once.
-        unsafe { *self.cursor.op() }
+        match unsafe { *self.cursor.op() } {
+            Op::Trap => self.covered_op(),
+            op => op,
+        }
+    }
+
+    #[cold]
+    fn covered_op(&self) -> Op {
+        self.code.body.slot(self.position()).get()
     }
 
     pub(crate) fn replace_op(&self, op: Op) {
-        self.code.body.ops[self.position()].set(op);
+        self.code.body.slot(self.position()).set(op);
     }
 
     #[inline]
@@ -155,6 +163,8 @@ pub(crate) struct Frames {
     pub(crate) built_in_calls: u32,
     /// What was last signalled, until the interpreter acts on it. Else null.
     pub(super) signal: Value,
+    /// Where in `list` each running callback or interrupt handler begins.
+    pub(crate) handlers: Vec<usize>,
 }
 
 impl Frames {
@@ -174,6 +184,7 @@ impl Frames {
             depth_left: stack_bytes as i32,
             built_in_calls: 0,
             signal: Value::NULL,
+            handlers: Vec::new(),
         }
     }
 
@@ -192,6 +203,15 @@ impl Frames {
         self.depth_left -= bytes as i32;
     }
 
+    /// What is left of the board's C stack, as memory that the top frame has until it ends.
+    pub(super) fn lend_stack(&mut self) -> Span {
+        let address = self.stack_top.next_multiple_of(8);
+        let room = self.stack.end().saturating_sub(address) / 2;
+        let stack = Span { address, len: (self.depth_left.max(0) as u32).min(room) & !7 };
+        self.stack_top = stack.end();
+        stack
+    }
+
     pub(crate) fn is_in_handler(&self, frame: usize) -> bool {
         self.list.get(frame).is_some_and(|frame| frame.place().in_handler)
     }
@@ -200,10 +220,29 @@ impl Frames {
         self.list.len()
     }
 
-    /// Each running function and its line, the outermost first.
-    pub(crate) fn lines(&self) -> impl DoubleEndedIterator<Item = (&Rc<Code>, u32)> {
+    /// Each running function and its place, the outermost first.
+    pub(crate) fn places(&self) -> impl DoubleEndedIterator<Item = (&Rc<Code>, Place)> {
         let running = self.list.iter().filter(|frame| !matches!(frame.op(), Op::Wait));
-        running.map(|frame| (&frame.code, frame.place().line))
+        running.map(|frame| (&frame.code, frame.place()))
+    }
+
+    /// A frame's code, the op that it is at, the address of its registers, and its holder.
+    pub(crate) fn look_at(&self, depth: usize) -> (&Rc<Code>, usize, u32, Value) {
+        let frame = &self.list[depth];
+        (&frame.code, frame.position(), frame.registers, frame.holder)
+    }
+
+    /// Whether any frame is inside a `try` or a `with`.
+    pub(crate) fn may_catch(&self) -> bool {
+        self.list.iter().any(|frame| frame.place().handler.is_some())
+    }
+
+    pub(crate) fn take_signal(&mut self) -> Value {
+        std::mem::take(&mut self.signal)
+    }
+
+    pub(crate) fn stack_in_use(&self) -> Span {
+        Span { len: self.stack_top - self.stack.address, ..self.stack }
     }
 
     /// What the running functions have done so far, and will pay for when they return.

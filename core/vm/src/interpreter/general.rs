@@ -225,6 +225,7 @@ impl Vm {
             | Op::StoreWord { .. }
             | Op::ToWord { .. }
             | Op::ToObject { .. }) => self.start_viper(op),
+            Op::Trap | Op::Pass => self.next_op(),
             Op::Wait => self.wait_op(),
             Op::MachineCode => self.run_machine_code(),
         }

@@ -2,6 +2,7 @@
 //! Whatever it cannot do goes to `general`, whose result `flow` then hands to the right frame.
 
 mod arguments;
+mod compiled;
 mod fast;
 mod flow;
 mod frames;
@@ -12,5 +13,7 @@ mod threads;
 pub(crate) mod thumb;
 mod viper;
 
+pub(crate) use compiled::{Compiled, Compiler};
 pub(crate) use frames::Frames;
+pub(crate) use threads::resume::{InScript, Resume};
 pub(crate) use threads::{LOCKED, MAIN_THREAD, Threads, Wait};

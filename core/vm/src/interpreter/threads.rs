@@ -3,6 +3,8 @@
 //! A thread whose frames are all that it has is parked whole. One that has to wait inside a built-in
 //! runs the parked ones from there, and is itself held until that built-in ends.
 
+pub(super) mod resume;
+
 use std::collections::VecDeque;
 use std::rc::Rc;
 use std::time::Duration;
@@ -139,13 +141,19 @@ impl Vm {
             let main = self.swap_thread(self.new_thread(0, IDLE_REGISTERS, self.board.stack_bytes));
             self.threads.parked.push_back(main);
             let waited = self.wait_here(Wait::MainThread);
-            self.threads.parked.retain(|thread| thread.id != MAIN_THREAD);
-            self.swap_thread(Thread {
-                frames: Frames::main(self.board),
-                ..self.new_thread(MAIN_THREAD, Span::default(), 0)
-            });
-            result = waited.and(self.threads.main_result.take().unwrap_or(Err(Raised::HALT)));
+            return self.take_main_result(waited);
         }
+        result.map(|value| self.keep(value))
+    }
+
+    /// After the wait for the main thread.
+    fn take_main_result(&mut self, waited: Res<()>) -> Res {
+        self.threads.parked.retain(|thread| thread.id != MAIN_THREAD);
+        self.swap_thread(Thread {
+            frames: Frames::main(self.board),
+            ..self.new_thread(MAIN_THREAD, Span::default(), 0)
+        });
+        let result = waited.and(self.threads.main_result.take().unwrap_or(Err(Raised::HALT)));
         result.map(|value| self.keep(value))
     }
 
@@ -160,7 +168,6 @@ impl Vm {
         std::mem::swap(&mut self.frames, &mut next.frames);
         std::mem::swap(&mut self.locals, &mut next.locals);
         self.heap.change_policy(|policy| std::mem::swap(&mut policy.locks, &mut next.heap_locks));
-        self.profile_frames();
         next
     }
 
@@ -200,6 +207,7 @@ impl Vm {
     }
 
     fn report_unhandled(&mut self, heading: String, raised: Raised) -> Res {
+        self.debug_uncaught(raised.0)?;
         let mut out = heading.into_bytes();
         self.print_traceback_frames(&mut out, raised.0);
         let summary = self.print_exception_summary(&mut out, raised.0);
@@ -223,7 +231,10 @@ impl Vm {
         let was_in_callback = std::mem::replace(&mut self.threads.is_in_callback, true);
         let locks = self.heap.policy().locks;
         self.heap.change_policy(|policy| policy.locks += 1);
-        let result = match self.nested(|vm| vm.call(handler, &[argument])) {
+        self.frames.handlers.push(self.frames.list.len());
+        let called = self.nested(|vm| vm.call(handler, &[argument]));
+        self.frames.handlers.pop();
+        let result = match called {
             Err(raised) if raised != Raised::HALT => {
                 let heading = "Uncaught exception in IRQ callback handler\n";
                 self.report_unhandled(heading.to_owned(), raised).map(|_| false)
@@ -244,8 +255,10 @@ impl Vm {
         let [function, argument] =
             self.threads.callbacks.pop_front().unwrap_or_default().map(|value| self.keep(value));
         self.threads.is_in_callback = true;
+        self.frames.handlers.push(self.frames.list.len());
         let started = self.begin_call(function, Args::of(&[argument]));
         self.finally(started, [], |vm, result, _| {
+            vm.frames.handlers.pop();
             vm.threads.is_in_callback = false;
             if vm.threads.has_callback() {
                 vm.end_slice();
@@ -266,6 +279,7 @@ impl Vm {
     /// Between two ops, once the budget is spent: polls, and lets a callback or another thread run.
     #[cold]
     pub(super) fn checkpoint(&mut self) -> Res {
+        self.compiler.checkpoints += 1;
         self.poll()?;
         self.serve_hardware()?;
         self.renew_budget();
@@ -345,6 +359,7 @@ impl Vm {
     /// Runs the parked threads, or sleeps, until the wait is over.
     pub(crate) fn wait_here(&mut self, wait: Wait) -> Res<()> {
         loop {
+            self.debug_turns(wait);
             self.poll()?;
             self.serve_hardware()?;
             let has_callback = self.can_begin_callback();
@@ -364,6 +379,7 @@ impl Vm {
             } else if let Some(thread) = self.take_ready_thread() {
                 self.give_turn(thread)?;
             } else if !has_callback {
+                self.profile_frames();
                 let waits = self.threads.parked.iter().map(|thread| thread.frames.wait).chain([wait]);
                 let soonest = waits
                     .filter_map(|wait| if let Wait::Until(time) = wait { Some(time) } else { None })
@@ -372,7 +388,7 @@ impl Vm {
                 let nap = soonest.map_or(NAP, |time| time.saturating_sub(self.uptime()));
                 self.offer_vitals(nap);
                 self.show_parts();
-                self.machine.clock.sleep(self.host.as_mut(), nap);
+                self.pass_time(nap)?;
             }
         }
     }
@@ -390,8 +406,12 @@ impl Vm {
         let waiter = self.swap_thread(thread);
         self.threads.held.push(waiter);
         self.renew_budget();
+        self.finish_turn()
+    }
+
+    fn finish_turn(&mut self) -> Res<()> {
         let result = self.run_frames(0);
-        let waiter = self.threads.held.pop().expect("it was just pushed");
+        let waiter = self.threads.held.pop().expect("a turn is given by a thread that is held");
         let thread = self.swap_thread(waiter);
         match result {
             Ok(Value::SWITCH) => self.threads.parked.push_back(thread),
@@ -408,7 +428,7 @@ impl Vm {
             && !self.machine.has_parts()
         {
             self.offer_vitals(duration);
-            self.machine.clock.sleep(self.host.as_mut(), duration);
+            self.pass_time(duration)?;
             return self.poll();
         }
         let until = self.uptime().saturating_add(duration);

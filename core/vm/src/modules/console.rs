@@ -250,9 +250,10 @@ impl Vm {
             let is_busy = self.threads.need_checkpoint()
                 || self.next_hardware_event().is_some()
                 || self.machine.has_parts();
-            match if is_busy { self.host.poll_input() } else { Some(self.idle_until_input()) } {
+            match if is_busy { self.host.poll_input() } else { Some(self.idle_until_input()?) } {
                 Some(Input::Bytes(bytes)) => self.modules.console.typed.extend(bytes),
                 Some(Input::End) => break,
+                Some(Input::Interrupted) if !is_busy && self.host.is_nudged() => {}
                 Some(Input::Interrupted) => self.poll()?,
                 None => {
                     self.machine.clock.keep_pace(self.host.as_mut(), TURN);
@@ -263,14 +264,15 @@ impl Vm {
         Ok(self.modules.console.typed.pop_front())
     }
 
-    fn idle_until_input(&mut self) -> Input {
+    fn idle_until_input(&mut self) -> Res<Input> {
+        self.debug_wait()?;
         if self.host.wants_vitals(Duration::MAX) {
             self.show_vitals(Duration::ZERO);
         }
         let start = self.host.now();
         let input = self.host.read_input();
         self.machine.clock.count_input_wait(self.host.now().saturating_sub(start));
-        input
+        Ok(input)
     }
 
     /// As [`Vm::typed_byte`], with each kind of line end as one line feed.

@@ -11,9 +11,10 @@ pub(super) const MEMBERS: Members = &[&[
     Member::function(q!(enable), 0..=0, |vm, _| set_manual(vm, false)),
     Member::function(q!(isenabled), 0..=0, |vm, _| Ok((!vm.heap.policy().manual).into())),
     Member::function(q!(mem_free), 0..=0, |vm, _| {
-        Ok(Value::small((vm.heap.total_bytes() - vm.heap.used_bytes()) as i32))
+        let (used, total) = vm.heap.usage();
+        Ok(Value::small((total - used) as i32))
     }),
-    Member::function(q!(mem_alloc), 0..=0, |vm, _| Ok(Value::small(vm.heap.used_bytes() as i32))),
+    Member::function(q!(mem_alloc), 0..=0, |vm, _| Ok(Value::small(vm.heap.usage().0 as i32))),
     Member::function(q!(threshold), 0..=1, threshold),
 ]];
 

@@ -60,6 +60,11 @@ fn exc_info(vm: &mut Vm, _: &[Value]) -> Res {
 fn print_exception(vm: &mut Vm, args: &[Value]) -> Res {
     let file = args.get(1).copied();
     file.map(|file| vm.writer(file)).transpose()?;
+    // This is how asyncio reports an exception that ended a task, and that nothing awaited.
+    let caller = vm.frames.depth().checked_sub(1).map(|top| vm.frames.look_at(top).0);
+    if caller.is_some_and(|code| vm.qstr_bytes(code.name) == b"default_exception_handler") {
+        vm.debug_uncaught(args[0])?;
+    }
     let mut out = Vec::new();
     vm.print_traceback_frames(&mut out, args[0]);
     vm.print_exception_summary(&mut out, args[0])?;

@@ -208,7 +208,7 @@ impl Vm {
         self.mem.set_word(exception, TRACEBACK_LEN, len + 1);
     }
 
-    fn traceback_len(&self, exception: Value) -> u32 {
+    pub(crate) fn traceback_len(&self, exception: Value) -> u32 {
         self.mem.count(exception, TRACEBACK_LEN, 12)
     }
 

@@ -52,6 +52,12 @@ fn names(vm: &Vm, this: Value) -> Items {
     }
 }
 
+/// The names of a tuple's fields, if it has any.
+pub(crate) fn fields(vm: &Vm, value: Value) -> &[Value] {
+    let slots = vm.mem.field(vm.type_of(value), types::field::SLOTS);
+    if matches!(slots, types::ATTR_TUPLE | types::NAMED_TUPLE) { names(vm, value).values(vm) } else { &[] }
+}
+
 fn position(vm: &Vm, names: Items, name: Value) -> Option<u32> {
     names.values(vm).iter().position(|&known| known == name).map(|index| index as u32)
 }

@@ -5,6 +5,7 @@ pub(crate) mod queue;
 use ferrule_compiler::bytecode::BinaryOp;
 
 use super::time::{ticks_after, ticks_between};
+use crate::heap::{BLOCK_BYTES, HEAP_START};
 use crate::native::{Args, Member, Members};
 use crate::objects::table;
 use crate::protocol::Attribute;
@@ -106,6 +107,15 @@ pub(crate) const SLEEPER: TypeDef = TypeDef {
 fn to_task(vm: &mut Vm, value: Value) -> Res {
     let task = vm.native_part(value);
     if vm.is_object(task, types::TASK) { Ok(task) } else { Err(vm.type_error("expected a Task")) }
+}
+
+impl Vm {
+    /// What the tasks run that have yet to end. Tasks wait in many places, so this looks through the heap.
+    pub(crate) fn unfinished_coroutines(&self) -> impl Iterator<Item = Value> {
+        let objects = self.heap.allocations().map(|it| Value(HEAP_START + it.start as u32 * BLOCK_BYTES));
+        let tasks = objects.filter(|&object| self.is_object(object, types::TASK) && !is_done(self, object));
+        tasks.map(|task| self.mem.field(task, COROUTINE))
+    }
 }
 
 fn is_done(vm: &Vm, task: Value) -> bool {

@@ -49,8 +49,13 @@ impl Vm {
         if self.board.hosted {
             return work(self.host.files(), &mut self.mem);
         }
-        let now = self.calendar_time().as_secs();
+        let now = self.calendar_time().as_secs() + u64::from(self.board.epoch());
         work(&mut self.machine.flash.on(self.host.as_mut(), now), &mut self.mem)
+    }
+
+    /// The current folder of the board's own filesystem.
+    pub(crate) fn current_folder(&mut self) -> Option<String> {
+        self.try_files(|files, _| files.current_folder().ok())
     }
 
     fn with_files<T>(&mut self, work: impl FnOnce(&mut dyn Files, &mut Memory) -> FileResult<T>) -> Res<T> {

@@ -59,6 +59,11 @@ pub(crate) struct Handlers {
 }
 
 impl Handlers {
+    /// Keeps interrupts waiting, or lets them in. Gives what held before.
+    pub(crate) fn hold(&mut self, holds: bool) -> bool {
+        std::mem::replace(&mut self.is_serving, holds)
+    }
+
     pub(crate) fn add_roots(&self, roots: &mut Vec<Value>) {
         roots.extend(self.objects.iter().map(|&(_, object)| object));
     }
@@ -152,7 +157,7 @@ impl Vm {
             if duration < REAL_WAIT {
                 self.machine.clock.compute(step);
             } else {
-                self.machine.clock.sleep(self.host.as_mut(), step);
+                self.pass_time(step)?;
             }
         }
     }
@@ -217,6 +222,12 @@ impl Vm {
 
     pub(super) fn source_of(&self, object: Value) -> Option<Source> {
         self.modules.handlers.objects.iter().find(|(_, known)| *known == object).map(|&(source, _)| source)
+    }
+
+    /// The function that a source's interrupts call, and whether it is a hard handler.
+    pub(crate) fn handler_for(&self, source: Source) -> Option<(Value, bool)> {
+        let object = self.modules.handlers.of(source)?;
+        Some((self.mem.field(object, HANDLER).given()?, self.mem.field(object, IS_HARD) == Value::TRUE))
     }
 
     /// The one `irq` object of a source. Its handler is called with `parent`.

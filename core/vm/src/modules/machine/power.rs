@@ -79,10 +79,10 @@ impl Vm {
     /// The board after a reset, before it boots.
     pub(crate) fn hard_reset(mut self, options: &RunOptions) -> Self {
         self.end_slice();
-        let Self { mut host, machine, modules, profiler, .. } = self;
+        let Self { mut host, machine, modules, profiler, debugger, .. } = self;
         let mut vm =
             Self { machine: machine.hard_reset(host.as_mut()), profiler, ..Self::new(options, host) };
-        vm.modules.console = modules.console;
+        (vm.modules.console, vm.debugger) = (modules.console, debugger);
         vm
     }
 }

@@ -1,0 +1,228 @@
+//! Positions in a run, and the checkpoints from which it can be run again.
+
+use std::cmp::Reverse;
+use std::rc::Rc;
+
+use ferrule_machine::{Attendance, Bookmark};
+
+use super::evaluate::Edit;
+use super::snapshot::Snapshot;
+use super::{Progress, Run};
+use crate::interpreter::Resume;
+use crate::vm::Vm;
+
+/// What a beat costs the host, in units of the budget.
+const BEAT_EFFORT: i64 = 500;
+/// The effort between two checkpoints, which takes the host some milliseconds. A large state gets more.
+const INTERVAL: i64 = 50_000_000;
+const INTERVAL_PER_BYTE: i64 = 100;
+/// How many sites a checkpoint that is due may find inside a built-in, before it waits for another interval.
+const PATIENCE: u32 = 1000;
+
+const MAX_CHECKPOINTS: usize = 40;
+const MAX_CHECKPOINT_BYTES: usize = 256 << 20;
+const MAX_JOURNAL_BYTES: usize = 64 << 20;
+
+/// An event's place in the run. Nothing in it depends on which sites are armed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Position {
+    pub(super) beat: u64,
+    /// All that the code has cost the budget.
+    work: i64,
+    /// A return can cost nothing.
+    depth: Reverse<usize>,
+    /// Among the events at one op.
+    rank: u32,
+}
+
+impl Position {
+    pub(super) fn of_beat(beat: u64) -> Self {
+        Self { beat, work: i64::MIN, ..Self::default() }
+    }
+}
+
+pub(super) struct Checkpoint {
+    /// The events from here on come after it.
+    pub(super) position: Position,
+    snapshot: Snapshot,
+    progress: Progress,
+    bookmark: Bookmark,
+    resume: Resume,
+}
+
+impl Progress {
+    fn effort(&self) -> i64 {
+        self.spent + self.beat as i64 * BEAT_EFFORT
+    }
+}
+
+impl Checkpoint {
+    /// The effort at which the one after it is due.
+    fn next_due(&self) -> i64 {
+        self.progress.effort() + INTERVAL.max(self.snapshot.bytes() as i64 * INTERVAL_PER_BYTE)
+    }
+
+    pub(super) fn is_boot(&self) -> bool {
+        matches!(self.resume, Resume::Boot)
+    }
+}
+
+#[derive(Default)]
+pub(super) struct History {
+    /// The earliest first.
+    checkpoints: Vec<Rc<Checkpoint>>,
+    due: i64,
+    /// Above zero while a checkpoint is wanted.
+    patience: u32,
+    /// Why the run can never go back.
+    closed: Option<&'static str>,
+    /// What the user changed, in order.
+    pub(super) edits: Vec<(Position, Rc<Edit>)>,
+    /// Where each of the steps began that led here.
+    pub(super) trail: Vec<Position>,
+    /// Where the uncaught exception was raised that the run has stopped for.
+    pub(super) last_uncaught: Option<Position>,
+}
+
+impl History {
+    pub(super) fn is_empty(&self) -> bool {
+        self.checkpoints.is_empty()
+    }
+
+    pub(super) fn wants_checkpoint(&self) -> bool {
+        self.patience > 0
+    }
+
+    pub(super) fn reaches(&self, position: Position) -> bool {
+        self.checkpoints.first().is_some_and(|first| first.position <= position)
+    }
+
+    pub(super) fn first(&self) -> Option<Rc<Checkpoint>> {
+        self.checkpoints.first().cloned()
+    }
+
+    fn count_up_to(&self, position: Position) -> usize {
+        self.checkpoints.partition_point(|checkpoint| checkpoint.position <= position)
+    }
+
+    /// The last one from which the run comes to the event at `position`.
+    pub(super) fn leading_to(&self, position: Position) -> Option<Rc<Checkpoint>> {
+        self.checkpoints[..self.count_up_to(position)].last().cloned()
+    }
+
+    /// The last one with something between it and `position`.
+    pub(super) fn before(&self, position: Position) -> Option<Rc<Checkpoint>> {
+        self.checkpoints.iter().rfind(|checkpoint| checkpoint.position < position).cloned()
+    }
+
+    pub(super) fn drop_checkpoints_after(&mut self, position: Position) {
+        self.checkpoints.truncate(self.count_up_to(position));
+    }
+
+    /// Drops those that are closest to their neighbours, for how far they are from the effort `now`.
+    fn thin(&mut self, now: i64) {
+        let bytes = |all: &[Rc<Checkpoint>]| all.iter().map(|it| it.snapshot.bytes()).sum::<usize>();
+        while self.checkpoints.len() > MAX_CHECKPOINTS || bytes(&self.checkpoints) > MAX_CHECKPOINT_BYTES {
+            let worth = |three: &[Rc<Checkpoint>]| {
+                let [before, own, after] = [0, 1, 2].map(|place| three[place].progress.effort());
+                (after - before) as f64 / (own.abs_diff(now) + 1) as f64
+            };
+            let worths = self.checkpoints.windows(3).map(worth).enumerate();
+            let Some((place, _)) = worths.min_by(|left, right| left.1.total_cmp(&right.1)) else { return };
+            self.checkpoints.remove(place + 1);
+        }
+    }
+}
+
+impl Vm {
+    /// Of an event in the running op.
+    pub(super) fn event_position(&self, rank: u32) -> Position {
+        let progress = &self.debug().progress;
+        let work = progress.spent + self.uncounted_cost();
+        Position { beat: progress.beat, work, depth: Reverse(self.frames.depth()), rank }
+    }
+
+    pub(super) fn begin_history(&mut self) {
+        if self.is_watched() {
+            self.take_checkpoint(Position::of_beat(0), Resume::Boot);
+        } else {
+            self.close_history("the program was started without debugging");
+        }
+    }
+
+    fn close_history(&mut self, why: &'static str) {
+        let debugger = self.debug_mut();
+        debugger.history = History { closed: Some(why), due: i64::MAX, ..History::default() };
+        debugger.progress.edits_done = 0;
+        debugger.journal.close();
+    }
+
+    /// Before the first socket is made: a checkpoint would also keep it open.
+    pub(crate) fn debug_network(&mut self) {
+        if self.debugger.as_ref().is_some_and(|it| it.history.closed.is_none()) {
+            self.close_history("the program has used the network, which cannot be replayed");
+        }
+    }
+
+    /// At a beat: asks for a checkpoint if one is due, and forgets the distant past if it takes too much.
+    pub(super) fn review_history(&mut self) {
+        let debugger = self.debug_mut();
+        let (history, effort) = (&mut debugger.history, debugger.progress.effort());
+        if effort < history.due {
+            return;
+        }
+        while debugger.journal.bytes() > MAX_JOURNAL_BYTES && !debugger.journal.is_replaying() {
+            history.checkpoints.drain(..history.checkpoints.len().min(1));
+            let first = history.checkpoints.first().map(|first| first.bookmark.clone());
+            debugger.journal.forget_before(&first.unwrap_or_else(|| debugger.journal.bookmark()));
+        }
+        history.due = history.leading_to(debugger.here.position).map_or(0, |last| last.next_due());
+        if effort >= history.due {
+            (history.due, history.patience) = (effort + INTERVAL, PATIENCE);
+        }
+    }
+
+    /// At a trap, before the site of this rank.
+    pub(super) fn offer_checkpoint(&mut self, rank: u32) {
+        if self.debug().history.wants_checkpoint() {
+            match self.place_in_script() {
+                Some(place) => self.take_checkpoint(self.event_position(rank), Resume::Script(place)),
+                None => self.debug_mut().history.patience -= 1,
+            }
+        }
+    }
+
+    pub(super) fn take_checkpoint(&mut self, position: Position, resume: Resume) {
+        let snapshot = self.snapshot();
+        let debugger = self.debug_mut();
+        let (progress, bookmark) = (debugger.progress.clone(), debugger.journal.bookmark());
+        let (history, effort) = (&mut debugger.history, progress.effort());
+        let checkpoint = Rc::new(Checkpoint { position, snapshot, progress, bookmark, resume });
+        (history.due, history.patience) = (checkpoint.next_due(), 0);
+        history.checkpoints.retain(|known| known.position != position);
+        history.checkpoints.insert(history.count_up_to(position), checkpoint);
+        history.thin(effort);
+    }
+
+    /// Once the run has unwound. Gives where it is to go on.
+    pub(super) fn take_up(&mut self, checkpoint: &Checkpoint) -> Resume {
+        self.restore(&checkpoint.snapshot);
+        let debugger = self.debug_mut();
+        debugger.progress.clone_from(&checkpoint.progress);
+        debugger.journal.turn_to(&checkpoint.bookmark);
+        debugger.journal.attend(Attendance::Unwatched);
+        (debugger.history.due, debugger.history.patience) = (checkpoint.next_due(), 0);
+        (debugger.arming, debugger.went_back) = (None, true);
+        self.update_arming();
+        checkpoint.resume.clone()
+    }
+}
+
+impl Run<'_> {
+    /// The error says why the run cannot go back.
+    pub fn check_way_back(&self) -> Result<(), &'static str> {
+        let history = &self.vm.debug().history;
+        let forgotten = history.is_empty().then_some("the program has read more than can be remembered");
+        history.closed.or(forgotten).map_or(Ok(()), Err)
+    }
+}
