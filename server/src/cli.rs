@@ -36,6 +36,8 @@ pub enum Command {
     Dis(crate::dis::Args),
     #[command(name = crate::run::child::SUBCOMMAND, hide = true)]
     RunForEditor,
+    /// Start the debug adapter, on standard input and output
+    Dap,
     /// Start the language server, on standard input and output
     Lsp {
         /// Some editors always pass this. There is no other transport.

@@ -4,6 +4,7 @@ mod build;
 mod check;
 mod cli;
 mod config;
+mod dap;
 mod device;
 mod dis;
 mod excerpt;
@@ -44,6 +45,7 @@ fn main() -> ExitCode {
         Command::Serve(args) => serve::run(&args, cli.board),
         Command::Install(args) => install::run(&args, cli.board),
         Command::RunForEditor => run::child::serve(),
+        Command::Dap => dap::serve(cli.board),
         Command::Lsp { .. } => lsp::serve(cli.board),
     };
     outcome.unwrap_or_else(|error| {

@@ -20,11 +20,11 @@ mod lane;
 mod progress;
 mod publisher;
 mod run;
-mod run_events;
+pub mod run_events;
 mod run_process;
 mod settings;
 mod state;
-mod transport;
+pub mod transport;
 mod workspace;
 
 use std::process::ExitCode;

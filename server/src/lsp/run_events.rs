@@ -50,6 +50,7 @@ pub enum Ending {
 
 pub struct Audience {
     has_terminal: bool,
+    tell: fn(Value),
     run: Started,
     pins: Vec<Pin>,
     /// A log shows each message as a line, so output waits here for its line break.
@@ -58,12 +59,17 @@ pub struct Audience {
 
 impl Audience {
     pub fn new(has_terminal: bool, run: Started) -> Self {
-        Self { has_terminal, run, pins: Vec::new(), unfinished_line: String::new() }
+        Self { has_terminal, ..Self::through(transport::notify::<RunEvent>, run) }
+    }
+
+    /// For an editor that has a terminal for runs, and gets the events in another protocol.
+    pub fn through(tell: fn(Value), run: Started) -> Self {
+        Self { has_terminal: true, tell, run, pins: Vec::new(), unfinished_line: String::new() }
     }
 
     pub fn started(&self) {
         if self.has_terminal {
-            transport::notify::<RunEvent>(json!(self.run));
+            (self.tell)(json!(self.run));
         } else {
             log(MessageType::INFO, format!("Running {} on {}", self.run.script, self.run.board_title));
         }
@@ -72,7 +78,7 @@ impl Audience {
     pub fn output(&mut self, stderr: bool, text: &str) {
         if self.has_terminal {
             let stream = if stderr { "stderr" } else { "stdout" };
-            return transport::notify::<RunEvent>(
+            return (self.tell)(
                 json!({ "kind": "output", "stream": stream, "text": text }),
             );
         }
@@ -88,16 +94,14 @@ impl Audience {
 
     pub fn pins(&mut self, pins: Vec<Pin>) {
         if self.has_terminal {
-            transport::notify::<RunEvent>(json!({ "kind": "pins", "pins": pins }));
+            (self.tell)(json!({ "kind": "pins", "pins": pins }));
         }
         self.pins = pins;
     }
 
     pub fn board(&self, frame: &Frame) {
         if self.has_terminal {
-            let mut event = json!(frame);
-            event["kind"] = json!("board");
-            transport::notify::<RunEvent>(event);
+            (self.tell)(board_event(frame));
         }
     }
 
@@ -110,7 +114,7 @@ impl Audience {
     /// Tells whether the editor can answer.
     pub fn ask_for_input(&mut self) -> bool {
         if self.has_terminal {
-            transport::notify::<RunEvent>(json!({ "kind": "reading" }));
+            (self.tell)(json!({ "kind": "reading" }));
         } else {
             self.finish_line();
             log(MessageType::WARNING, "This editor cannot give a program input: use `ferrule run`.".into());
@@ -129,7 +133,7 @@ impl Audience {
             summary = format!("{summary} {}", pins::describe(&self.pins));
         }
         if self.has_terminal {
-            transport::notify::<RunEvent>(
+            (self.tell)(
                 json!({ "kind": "ended", "exitCode": exit_code, "summary": summary }),
             );
         } else {
@@ -143,6 +147,12 @@ impl Audience {
             log(MessageType::INFO, std::mem::take(&mut self.unfinished_line));
         }
     }
+}
+
+pub fn board_event(frame: &Frame) -> Value {
+    let mut event = json!(frame);
+    event["kind"] = json!("board");
+    event
 }
 
 fn log(typ: MessageType, message: String) {

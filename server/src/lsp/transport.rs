@@ -1,4 +1,4 @@
-//! LSP's framing on standard input and output.
+//! LSP's framing on standard input and output, which the debug adapter shares.
 //!
 //! tower-lsp's own codec ends the stream at the first malformed message. This one reports it and looks for
 //! the next header.
@@ -50,6 +50,11 @@ pub fn notify<N: lsp_types::notification::Notification>(params: N::Params) {
 
 /// The next message, or `None` once the input has ended.
 pub fn receive(input: &mut impl BufRead) -> Option<Incoming> {
+    Some(receive_json(input)?.map_or_else(|| malformed(Id::Null, Error::parse_error()), decode))
+}
+
+/// As `receive`, for any protocol with this framing. The inner `None` is a message that is not JSON.
+pub fn receive_json(input: &mut impl BufRead) -> Option<Option<Value>> {
     let mut length = None;
     let mut has_headers = false;
     loop {
@@ -62,10 +67,10 @@ pub fn receive(input: &mut impl BufRead) -> Option<Incoming> {
             length = value.trim().parse::<u64>().ok().filter(|&length| length <= MAX_BODY_BYTES);
         }
     }
-    let Some(length) = length else { return Some(malformed(Id::Null, Error::parse_error())) };
+    let Some(length) = length else { return Some(None) };
     let mut body = Vec::new();
     let read = input.take(length).read_to_end(&mut body).ok()?;
-    (read as u64 == length).then(|| decode(&body))
+    (read as u64 == length).then(|| parse(&body))
 }
 
 fn header_line(input: &mut impl BufRead) -> Option<String> {
@@ -79,10 +84,13 @@ fn header_line(input: &mut impl BufRead) -> Option<String> {
     Some(String::from_utf8_lossy(line.trim_ascii()).to_ascii_lowercase())
 }
 
-fn decode(body: &[u8]) -> Incoming {
-    let parsed = serde_json::from_slice::<Value>(body)
-        .or_else(|_| serde_json::from_str(&replace_lone_surrogates(&String::from_utf8_lossy(body))));
-    let Ok(message) = parsed else { return malformed(Id::Null, Error::parse_error()) };
+fn parse(body: &[u8]) -> Option<Value> {
+    serde_json::from_slice(body)
+        .or_else(|_| serde_json::from_str(&replace_lone_surrogates(&String::from_utf8_lossy(body))))
+        .ok()
+}
+
+fn decode(message: Value) -> Incoming {
     let id = message.get("id").and_then(|id| serde_json::from_value(id.clone()).ok()).unwrap_or_default();
     let incoming = if message.get("method").is_some() {
         serde_json::from_value(message).map(Incoming::Call)

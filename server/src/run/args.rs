@@ -56,6 +56,12 @@ pub struct Args {
     /// Collect garbage at every allocation, to test the VM.
     #[arg(long, hide = true)]
     pub collect_always: bool,
+    /// Interpret native and viper functions, rather than compile them for this computer
+    #[arg(long)]
+    pub interpret: bool,
+    /// Compile native and viper functions at the first chance, to test the compiler
+    #[arg(long, hide = true)]
+    pub compile_eagerly: bool,
 }
 
 /// What `ferrule repl` takes too.
@@ -63,15 +69,15 @@ pub struct Args {
 pub struct MemoryArgs {
     /// The size of the heap, such as 64K or 2M [default: the board's]
     #[arg(long, value_name = "SIZE", value_parser = parse_heap)]
-    heap: Option<u32>,
+    pub heap: Option<u32>,
 
     /// Keep the files that the program writes or deletes in this folder, for later runs
     #[arg(long, value_name = "DIR")]
-    flash: Option<PathBuf>,
+    pub flash: Option<PathBuf>,
 
     /// Let the simulated board use this computer's network. Its servers listen on 127.0.0.1 only
     #[arg(long)]
-    net: bool,
+    pub net: bool,
 }
 
 impl MemoryArgs {
@@ -94,7 +100,7 @@ fn split_unit(text: &str) -> Option<(f64, String)> {
     Some((number, unit.trim_start().to_ascii_lowercase()))
 }
 
-fn parse_heap(text: &str) -> Result<u32, String> {
+pub fn parse_heap(text: &str) -> Result<u32, String> {
     let bytes = split_unit(text).and_then(|(number, unit)| match unit.as_str() {
         "" | "b" => Some(number),
         "k" | "kb" | "kib" => Some(number * KIB),
@@ -110,7 +116,7 @@ fn parse_heap(text: &str) -> Result<u32, String> {
     Err(format!("the heap must be from {}K to {}M", least / KIB, most / MIB))
 }
 
-fn parse_time(text: &str) -> Result<Duration, &'static str> {
+pub fn parse_time(text: &str) -> Result<Duration, &'static str> {
     let seconds = split_unit(text).and_then(|(number, unit)| match unit.as_str() {
         "us" => Some(number / 1e6),
         "ms" => Some(number / 1e3),

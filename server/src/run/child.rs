@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Context;
-use ferrule_machine::{Input, PartView, PinChange, Stream, Vitals};
+use ferrule_machine::{PartView, PinChange, Stream, Vitals};
 use ferrule_vm::{Outcome, RunOptions};
 
 use super::files::Files;
@@ -41,6 +41,7 @@ pub fn serve() -> anyhow::Result<ExitCode> {
         time_limit: None,
         ticks_near_wrap: false,
         collect_always: false,
+        native_code: Default::default(),
         parts: job.parts,
     };
     let mut profile = None;
@@ -70,16 +71,8 @@ pub fn serve() -> anyhow::Result<ExitCode> {
 /// However the server ends, its side of the pipe closes, and this process ends too.
 fn follow_server(inbox: Inbox, has_parts: bool) {
     std::thread::spawn(move || {
-        while let Some(input) = protocol::receive(&mut io::stdin().lock()) {
-            match input {
-                RunInput::Text { text } => inbox.deliver(Input::Bytes(text.into_bytes())),
-                RunInput::End => inbox.deliver(Input::End),
-                RunInput::Interrupt => inbox.deliver(Input::Interrupted),
-                RunInput::Stop => inbox.end_run(),
-                RunInput::Part { input } if has_parts => inbox.deliver_to_part(input),
-                // The VM would never take it, so it would cut every sleep short.
-                RunInput::Part { .. } => {}
-            }
+        while let Some(input) = protocol::receive::<RunInput>(&mut io::stdin().lock()) {
+            input.deliver(&inbox, has_parts);
         }
         std::process::exit(0);
     });

@@ -148,6 +148,14 @@ impl<C: Console> Host for RunHost<C> {
         self.hold(Stream::Stdout, bytes);
     }
 
+    fn show_all(&mut self) {
+        self.flush();
+    }
+
+    fn is_nudged(&mut self) -> bool {
+        self.inbox.is_nudged()
+    }
+
     fn read_input(&mut self) -> Input {
         self.flush();
         self.ask_for_input();

@@ -1,7 +1,7 @@
 //! Carries typed input, Ctrl-C and what is done to parts from other threads to the VM's, and wakes it.
 
 use std::collections::VecDeque;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard};
 use std::time::Duration;
 
@@ -26,6 +26,8 @@ struct Shared {
     part_inputs: Mutex<VecDeque<PartInput>>,
     /// Whether there are any, which the VM polls too.
     has_part_input: AtomicBool,
+    /// How many of a debugger's requests wait for the VM's thread.
+    nudges: AtomicUsize,
     changed: Condvar,
     /// Whether the run has a report to give, and so must not simply be killed.
     ends_gently: bool,
@@ -91,6 +93,29 @@ impl Inbox {
         self.0.has_part_input.load(Ordering::Relaxed)
     }
 
+    /// Cuts waits short, as an interrupt does, until it is settled.
+    pub fn nudge(&self) {
+        let _held_against_a_sleeper = self.inputs();
+        self.0.nudges.fetch_add(1, Ordering::Relaxed);
+        self.0.changed.notify_one();
+    }
+
+    pub fn settle_nudge(&self) {
+        self.0.nudges.fetch_sub(1, Ordering::Relaxed);
+    }
+
+    pub fn is_nudged(&self) -> bool {
+        self.0.nudges.load(Ordering::Relaxed) > 0
+    }
+
+    /// Drops what was meant for a run that has ended.
+    pub fn clear(&self) {
+        self.inputs().clear();
+        while self.take_part_input().is_some() {}
+        self.0.is_ending.store(false, Ordering::SeqCst);
+        self.take_interrupt();
+    }
+
     pub fn set_interruptible(&self, interruptible: bool) {
         *self.0.interruptible.lock().expect(NEVER_POISONED) = interruptible;
     }
@@ -105,7 +130,7 @@ impl Inbox {
     }
 
     pub fn wait_for_input(&self) -> Input {
-        let is_idle = |inputs: &mut VecDeque<Input>| inputs.is_empty() && !self.is_interrupted();
+        let is_idle = |inputs: &mut VecDeque<Input>| inputs.is_empty() && !self.is_interrupted() && !self.is_nudged();
         let mut inputs = self.0.changed.wait_while(self.inputs(), is_idle).expect(NEVER_POISONED);
         inputs.pop_front_if(|_| !self.is_interrupted()).unwrap_or(Input::Interrupted)
     }
@@ -116,9 +141,9 @@ impl Inbox {
         drop(self.0.changed.wait_timeout_while(self.inputs(), at_most, is_idle));
     }
 
-    /// Returns early for an interrupt, or for an input to a part.
+    /// Returns early for an interrupt, a nudge, or an input to a part.
     pub fn sleep(&self, duration: Duration) {
-        let is_calm = |_: &mut _| !self.is_interrupted() && !self.has_part_input();
+        let is_calm = |_: &mut _| !self.is_interrupted() && !self.has_part_input() && !self.is_nudged();
         drop(self.0.changed.wait_timeout_while(self.inputs(), duration, is_calm));
     }
 

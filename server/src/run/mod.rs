@@ -16,7 +16,7 @@ pub mod protocol;
 mod snapshot;
 pub mod terminal;
 mod trace;
-mod utf8;
+pub mod utf8;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -28,7 +28,7 @@ use ferrule_compiler::{Profile, mpy};
 use ferrule_machine::Host;
 use ferrule_vm::{Outcome, RunOptions};
 
-pub use self::args::{Args, MemoryArgs};
+pub use self::args::{Args, MemoryArgs, parse_heap, parse_time};
 use self::files::Files;
 use self::host::{Console, RunHost};
 use self::inbox::Inbox;
@@ -54,6 +54,11 @@ pub fn run(args: Args, board: Option<&'static Board>) -> anyhow::Result<ExitCode
         time_limit: args.time_limit,
         ticks_near_wrap: args.ticks_near_wrap,
         collect_always: args.collect_always,
+        native_code: match (args.interpret, args.compile_eagerly) {
+            (true, _) => ferrule_vm::NativeCode::Interpreted,
+            (_, true) => ferrule_vm::NativeCode::Eager,
+            _ => ferrule_vm::NativeCode::Compiled,
+        },
         parts: project.parts.clone(),
     };
     let trace = args.trace.map(|path| Trace::create(&path, project.board)).transpose()?;

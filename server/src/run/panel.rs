@@ -56,7 +56,7 @@ fn micros(time: Duration) -> u64 {
     time.as_micros().try_into().unwrap_or(u64::MAX)
 }
 
-fn mode_name(mode: PinMode) -> &'static str {
+pub fn mode_name(mode: PinMode) -> &'static str {
     match mode {
         PinMode::Input => "IN",
         PinMode::Output => "OUT",

@@ -6,12 +6,13 @@
 use std::io::BufRead;
 use std::path::PathBuf;
 
-use ferrule_machine::PartInput;
+use ferrule_machine::{Input, PartInput};
 use ferrule_vm::profiling::Profile;
 use rustc_hash::FxHashMap;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::inbox::Inbox;
 use super::panel::Frame;
 use super::pins::Pin;
 
@@ -44,6 +45,20 @@ pub enum RunInput {
     Part {
         input: PartInput,
     },
+}
+
+impl RunInput {
+    pub fn deliver(self, inbox: &Inbox, has_parts: bool) {
+        match self {
+            Self::Text { text } => inbox.deliver(Input::Bytes(text.into_bytes())),
+            Self::End => inbox.deliver(Input::End),
+            Self::Interrupt => inbox.deliver(Input::Interrupted),
+            Self::Stop => inbox.end_run(),
+            Self::Part { input } if has_parts => inbox.deliver_to_part(input),
+            // The VM would never take it, so it would cut every sleep short.
+            Self::Part { .. } => {}
+        }
+    }
 }
 
 #[derive(Deserialize, Serialize)]
