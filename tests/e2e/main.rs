@@ -2,9 +2,15 @@
 //!
 //! They are one program because linking is slow.
 
+mod boards;
 mod build;
 mod check;
 mod configuration;
+mod dap_breakpoints;
+mod dap_history;
+mod dap_protocol;
+mod dap_stepping;
+mod dap_variables;
 mod device;
 mod install;
 mod lsp_documents;

@@ -11,10 +11,13 @@ mod assembler;
 mod corruption;
 mod firmware;
 mod flash;
+mod generated;
 mod hardware;
 mod host;
 mod loading;
 mod profiler;
+mod ports;
+mod native;
 mod prompt;
 mod runs;
 mod state_machines;
@@ -85,8 +88,11 @@ fn main() -> std::process::ExitCode {
         .chain(assembler::TESTS)
         .chain(profiler::TESTS)
         .chain(flash::TESTS)
+        .chain(generated::TESTS)
         .chain(hardware::TESTS)
+        .chain(ports::TESTS)
         .chain(loading::TESTS)
+        .chain(native::TESTS)
         .chain(prompt::TESTS)
         .chain(corruption::TESTS)
         .chain(firmware::TESTS)

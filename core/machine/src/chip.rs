@@ -18,6 +18,8 @@ pub struct Chip {
     pub max_watchdog_ms: u32,
     /// How many timers can run at once.
     pub(crate) alarms: u8,
+    /// Whether a periodic timer that is served late makes up for each beat that it missed.
+    pub(crate) makes_up_alarms: bool,
     /// The year in which its calendar starts, if that goes on through a reset.
     pub(crate) calendar_start: Option<i64>,
     /// The address of the pins' registers. An RP2's levels are apart from these, in its SIO.
@@ -38,6 +40,7 @@ const RP2040: Chip = Chip {
     max_watchdog_ms: 8388,
     // The size of the Pico SDK's alarm pool.
     alarms: 16,
+    makes_up_alarms: true,
     calendar_start: None,
     io_bank: 0x4001_4000,
     sio_stride: 4,
@@ -53,6 +56,7 @@ const ESP32: Chip = Chip {
     speeds: &[20, 40, 80, 160, 240],
     max_watchdog_ms: u32::MAX,
     alarms: u8::MAX,
+    makes_up_alarms: false,
     calendar_start: Some(2000),
     io_bank: 0x3ff4_4000,
     pwm_bits: 16,
@@ -76,6 +80,7 @@ const STM32F405: Chip = Chip {
     speeds: &[8, 16, 24, 30, 32, 36, 40, 42, 48, 54, 56, 60, 64, 72, 84, 96, 108, 120, 144, 168],
     max_watchdog_ms: 32768,
     alarms: u8::MAX,
+    makes_up_alarms: false,
     calendar_start: Some(2015),
     io_bank: 0x4002_0000,
     ..RP2040

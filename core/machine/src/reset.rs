@@ -77,7 +77,7 @@ impl Machine {
 
     fn stop_peripherals(&mut self) {
         (self.interrupts, self.timers, self.pio) =
-            (Interrupts::default(), Timers::new(self.chip.alarms), Default::default());
+            (Interrupts::default(), Timers::new(self.chip), Default::default());
         self.uarts.fill_with(Default::default);
         self.serials.fill_with(Default::default);
         self.pins.iter().for_each(|pin| self.pio.sense(pin.gpio(), pin.level()));

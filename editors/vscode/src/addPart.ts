@@ -1,7 +1,7 @@
 import path from "node:path";
 import * as vscode from "vscode";
 import { Detector } from "./detection";
-import { appendix, KINDS, parseAnswer } from "./partConfig";
+import { type Answer, appendix, KINDS, parseAnswer } from "./partConfig";
 import type { PartKind } from "./protocol";
 
 /** The settings that apply to `script`. Without any, an empty `ferrule.toml` in the project's root. */
@@ -24,7 +24,7 @@ async function settingsOf(script: vscode.Uri | undefined): Promise<vscode.TextDo
 async function append(
   document: vscode.TextDocument,
   kind: PartKind,
-  keys: Record<string, number>,
+  keys: Record<string, Answer>,
 ): Promise<void> {
   const name = path.basename(document.fileName);
   const hadUnsavedEdits = document.isDirty;
@@ -42,11 +42,11 @@ export async function addPart(script: vscode.Uri | undefined): Promise<void> {
   const choices = Object.entries(KINDS).map(([part, facts]) => ({ ...facts, part: part as PartKind }));
   const choice = await vscode.window.showQuickPick(choices, { placeHolder: "The part to add" });
   if (!choice) return;
-  const keys: Record<string, number> = {};
+  const keys: Record<string, Answer> = {};
   for (const question of choice.questions) {
     const validateInput = (text: string): string | undefined =>
       parseAnswer(text, question) === undefined
-        ? `Type a whole number from ${question.least} to ${question.most}.`
+        ? `Type a whole number from ${question.least} to ${question.most}${question.takesName ? ", or a name such as X1" : ""}.`
         : undefined;
     const answer = await vscode.window.showInputBox({
       title: choice.label,
@@ -54,7 +54,7 @@ export async function addPart(script: vscode.Uri | undefined): Promise<void> {
       validateInput,
     });
     if (answer === undefined) return;
-    keys[question.key] = Number(answer);
+    keys[question.key] = parseAnswer(answer, question) ?? answer;
   }
   await append(await settingsOf(script), choice.part, keys);
 }

@@ -7,13 +7,18 @@ export interface Question {
   prompt: string;
   least: number;
   most: number;
+  /** Whether a name, such as the pyboard's `X1`, does in place of a number. */
+  takesName?: boolean;
 }
+
+export type Answer = number | string;
 
 const pin = (key: string, role: string): Question => ({
   key,
-  prompt: `The GPIO number of ${role}`,
+  prompt: `The GPIO number, or the name, of ${role}`,
   least: 0,
-  most: 29,
+  most: 48,
+  takesName: true,
 });
 const ONE_PIN = [pin("pin", "the part's pin")];
 const I2C = [pin("scl", "SCL"), pin("sda", "SDA")];
@@ -22,10 +27,7 @@ const I2C = [pin("scl", "SCL"), pin("sda", "SDA")];
 export const KINDS: Record<PartKind, { label: string; questions: Question[] }> = {
   led: { label: "LED", questions: ONE_PIN },
   button: { label: "Button", questions: ONE_PIN },
-  potentiometer: {
-    label: "Potentiometer",
-    questions: [{ ...pin("pin", "an analog pin: 26, 27 or 28"), least: 26, most: 28 }],
-  },
+  potentiometer: { label: "Potentiometer", questions: [pin("pin", "an analog pin, such as 26 on a Pico")] },
   servo: { label: "Servo", questions: ONE_PIN },
   neopixel: {
     label: "NeoPixel strip",
@@ -42,7 +44,8 @@ export const KINDS: Record<PartKind, { label: string; questions: Question[] }> =
   },
 };
 
-export function parseAnswer(text: string, { least, most }: Question): number | undefined {
+export function parseAnswer(text: string, { least, most, takesName }: Question): Answer | undefined {
+  if (takesName && /^\s*[A-Z]\w*\s*$/.test(text)) return text.trim();
   const number = /^\s*(\d+|0x[\da-f]+)\s*$/i.test(text) ? Number(text) : NaN;
   return number >= least && number <= most ? number : undefined;
 }
@@ -52,7 +55,7 @@ export function appendix(
   fileName: string,
   text: string,
   kind: PartKind,
-  keys: Record<string, number>,
+  keys: Record<string, Answer>,
 ): string {
   const isShared = fileName === "pyproject.toml";
   const settings = isShared ? /^\[tool\.ferrule\][^]*?(?=^\[|(?![^]))/m.exec(text)?.[0] : text;
@@ -60,6 +63,6 @@ export function appendix(
   if (/^\s*["']?parts["']?\s*=/m.test(settings ?? ""))
     throw new Error(`${fileName} lists its parts as \`parts = [...]\`. Add the part to that list by hand.`);
   const gap = text === "" || /\n\r?\n$/.test(text) ? "" : text.endsWith("\n") ? "\n" : "\n\n";
-  const lines = Object.entries(keys).map(([key, value]) => `${key} = ${value}\n`);
+  const lines = Object.entries(keys).map(([key, value]) => `${key} = ${JSON.stringify(value)}\n`);
   return `${gap}[[${isShared ? "tool.ferrule." : ""}parts]]\nkind = "${kind}"\n${lines.join("")}`;
 }

@@ -24,10 +24,18 @@ test("a part is not appended to an inline list", () => {
 });
 
 test("an answer is a whole number in range", () => {
-  const parse = (text: string): number | undefined =>
-    parseAnswer(text, { key: "", prompt: "", least: 1, most: 127 });
+  const parse = (text: string): unknown => parseAnswer(text, { key: "", prompt: "", least: 1, most: 127 });
   assert.deepEqual([" 07", "0x48"].map(parse), [7, 72]);
   for (const text of ["", "0", "128", "-1", "1.5", "1e1", "GP2"]) assert.equal(parse(text), undefined, text);
+});
+
+test("a pin may go by its name", () => {
+  const question = { key: "pin", prompt: "", least: 0, most: 48, takesName: true };
+  assert.deepEqual(
+    [" X1 ", "34", 'X"'].map((text) => parseAnswer(text, question)),
+    ["X1", 34, undefined],
+  );
+  assert.match(appendix("ferrule.toml", "", "led", { pin: "X1" }), /^pin = "X1"$/m);
 });
 
 test("a wave starts at the level from before its window", () => {

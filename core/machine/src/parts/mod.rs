@@ -136,6 +136,12 @@ impl Machine {
         !self.parts.list.is_empty()
     }
 
+    /// A pressed button stands for a finger on its pin.
+    pub fn is_touched(&self, gpio: u8) -> bool {
+        let is_pressed = |part: &Part| matches!(part.device, Device::Button { pressed: true, .. });
+        self.parts.net_of(gpio).is_some_and(|net| self.parts.on_net(net).any(is_pressed))
+    }
+
     pub fn part_views(&self) -> Vec<PartView> {
         self.parts.list.iter().map(Part::view).collect()
     }

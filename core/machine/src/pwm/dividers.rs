@@ -94,7 +94,8 @@ impl PwmSlice {
             match [5, 3].into_iter().filter(|&factor| period.is_multiple_of(factor)).chain([2]).find(fits) {
                 Some(factor) => (divider, period) = (divider * factor, period / factor),
                 None if divider < STM32_MAX_DIVIDER => {
-                    (divider, period) = (STM32_MAX_DIVIDER, period * divider / STM32_MAX_DIVIDER);
+                    (divider, period) =
+                        (STM32_MAX_DIVIDER, period.saturating_mul(divider) / STM32_MAX_DIVIDER);
                 }
                 None => return None,
             }

@@ -165,7 +165,7 @@ fn hostname(vm: &mut Vm, name: Option<Value>) -> Res {
     Ok(Value::NONE)
 }
 
-fn country(vm: &mut Vm, args: &[Value]) -> Res {
+pub(super) fn country(vm: &mut Vm, args: &[Value]) -> Res {
     let Some(&code) = args.first() else {
         let code = vm.machine.wifi.country.clone().unwrap_or("XX".into());
         return vm.new_str(code.as_bytes());

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use ferrule_boards::Port;
 use ferrule_machine::{Date, Offset, Zone};
 
 use super::errno;
@@ -36,7 +37,12 @@ pub(super) const MEMBERS: Members = &[&[
     Member::function(q!(ticks_us), 0..=0, |vm, _| Ok(ticks(vm.ticked().as_micros() as i32))),
     // The RP2040 has no cycle counter, and the desktop port does not read one.
     Member::function(q!(ticks_cpu), 0..=0, |vm, _| {
-        Ok(ticks(if vm.board.hosted { 0 } else { vm.ticked().as_micros() as i32 }))
+        let hertz = match vm.board.port {
+            Port::Unix => 0,
+            Port::Rp2 => 1_000_000,
+            _ => vm.machine.frequency(),
+        };
+        Ok(ticks((vm.ticked().as_nanos() * u128::from(hertz) / 1_000_000_000) as i32))
     }),
     Member::function(q!(ticks_add), 2..=2, |vm, args| {
         let delta = vm.to_int(args[1])?;

@@ -60,7 +60,8 @@ const METHODS: &[Member] = &[
     Member::function(q!(rmdir), 2..=2, |vm, args| change(vm, args, |files, path| files.remove_folder(path))),
     Member::function(q!(stat), 2..=2, |vm, args| {
         let stat = query(vm, args, |files, path| files.stat(path))?;
-        new_numbers(vm, &[&[stat.mode.into()][..], &stat.identity, &[stat.size], &stat.times].concat())
+        let times = stat.times.map(|time| time.saturating_sub(vm.board.epoch().into()));
+        new_numbers(vm, &[&[stat.mode.into()][..], &stat.identity, &[stat.size], &times].concat())
     }),
     Member::function(q!(statvfs), 2..=2, |vm, args| {
         let space = query(vm, args, |files, path| files.space(path))?;

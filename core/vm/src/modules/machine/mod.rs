@@ -17,6 +17,7 @@ pub(crate) mod signal;
 pub(crate) mod sleep;
 pub(crate) mod spi;
 pub(crate) mod timer;
+pub(crate) mod touch;
 pub(crate) mod uart;
 
 use ferrule_boards::Port;
@@ -29,7 +30,7 @@ use crate::value::{Res, Value};
 use crate::vm::Vm;
 
 /// Every simulated board of a port has the same one.
-const UNIQUE_IDS: [&[u8]; 4] = [b"\xe6Ferrule", b"\x02\0\0\0\0\0", b"Fer\0", b"\x01\0\x01\0\x01Ferrule"];
+const UNIQUE_IDS: [&[u8]; 4] = [b"\xe6Ferrule", b"\x02\0\0\0\0\x01", b"Fer\0", b"\x01\0\x01\0\x01Ferrule"];
 
 pub(super) const MEMORY: &[Member] = &[
     Member::built(q!(mem8), |vm| memory::new(vm, 8)),
@@ -64,6 +65,7 @@ pub(super) const MEMBERS: Members = &[
         Member::constant(q!(Timer), types::TIMER),
         Member::constant(q!(ADC), types::ADC),
         Member::constant(q!(DAC), types::DAC),
+        Member::constant(q!(TouchPad), types::TOUCH_PAD),
         Member::constant(q!(PWM), types::PWM),
         Member::constant(q!(WDT), types::WDT),
         Member::constant(q!(I2C), types::I2C).only_on(|board| !is_esp8266(board)),

@@ -1,4 +1,4 @@
-//! `pyb.Switch` and `pyb.ExtInt`, whose callbacks are always hard.
+//! `pyb.Switch` and `pyb.ExtInt`, whose callbacks are always hard, and `pyb.Accel`.
 
 use std::io::Write;
 
@@ -80,6 +80,32 @@ pub(crate) const EXT_INT: TypeDef = TypeDef {
         ],
     ],
     ..TypeDef::named(q!(ExtInt))
+};
+
+/// What the accelerometer reads along each axis, on a board that lies flat and still.
+const GRAVITY: [i32; 3] = [0, 0, 21];
+/// Its `TILT` register then.
+const LYING_ON_FRONT: i32 = 1;
+/// `filtered_xyz` adds this many readings up.
+const FILTER_DEPTH: i32 = 4;
+
+pub(crate) const ACCEL: TypeDef = TypeDef {
+    construct: Some(|vm, _, args| {
+        args.only_positional(vm, 0..=0)?;
+        vm.peripheral_object(types::PYB_ACCEL, 0, &[])
+    }),
+    members: &[&[
+        Member::function(q!(x), 1..=1, |_, _| Ok(Value::small(GRAVITY[0]))),
+        Member::function(q!(y), 1..=1, |_, _| Ok(Value::small(GRAVITY[1]))),
+        Member::function(q!(z), 1..=1, |_, _| Ok(Value::small(GRAVITY[2]))),
+        Member::function(q!(tilt), 1..=1, |_, _| Ok(Value::small(LYING_ON_FRONT))),
+        Member::function(q!(filtered_xyz), 1..=1, |vm, _| {
+            vm.new_tuple(&GRAVITY.map(|axis| Value::small(FILTER_DEPTH * axis)))
+        }),
+        unsimulated!(q!(read), "Accel.read"),
+        unsimulated!(q!(write), "Accel.write"),
+    ]],
+    ..TypeDef::named(q!(Accel))
 };
 
 fn is_pressed(vm: &mut Vm, this: Value) -> Res {

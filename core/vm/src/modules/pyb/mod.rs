@@ -35,6 +35,8 @@ pub(super) const MEMBERS: Members = &[
         // Files are written at once, and a fault is always reported.
         Member::function(q!(sync), 0..=0, |_, _| Ok(Value::NONE)),
         Member::function(q!(fault_debug), 1..=1, |_, _| Ok(Value::NONE)),
+        Member::function(q!(country), 0..=1, super::network::country),
+        Member::constant(q!(Accel), types::PYB_ACCEL),
         Member::constant(q!(LED), types::PYB_LED),
         Member::constant(q!(Servo), types::PYB_SERVO),
         Member::constant(q!(Switch), types::PYB_SWITCH),

@@ -4,11 +4,11 @@ pub(crate) mod irq;
 mod modes;
 pub(crate) mod stm32;
 
-use ferrule_boards::Port;
+use ferrule_boards::{Board, Port};
 use ferrule_machine::{Function, Pin};
 use modes::{ALT, IN, OPEN_DRAIN, OUT, PULL_DOWN, PULL_UP, init, print};
 
-use super::ports::{ABSENT, by_port, is_esp, is_esp32, is_esp8266, is_rp2, is_stm32, numbers};
+use super::ports::{ABSENT, by_port, is_esp, is_esp32, is_esp8266, is_rp2, is_stm32, numbers, unsimulated};
 use crate::native::{Args, MANY, Member};
 use crate::objects::table;
 use crate::protocol::Style;
@@ -23,7 +23,7 @@ pub(crate) const PIN: TypeDef = TypeDef {
     construct: Some(construct),
     call: Some(|vm, this, args| args.only_positional(vm, 0..=1).and_then(|args| value(vm, this, args))),
     print: Some(print),
-    members: &[MEMBERS, CONSTANTS, STRENGTHS, FUNCTIONS, stm32::METHODS, stm32::CONSTANTS],
+    members: &[MEMBERS, CONSTANTS, STRENGTHS, FUNCTIONS, RP2350_FUNCTIONS, stm32::METHODS, stm32::CONSTANTS],
     ..TypeDef::named(q!(Pin))
 };
 /// These two get their members with `Pin`.
@@ -75,6 +75,18 @@ const FUNCTIONS: &[Member] = numbers![is_rp2;
     q!(ALT_GPCK) => Function::Gpck as i32,
     q!(ALT_USB) => Function::Usb as i32,
 ];
+
+const RP2350_FUNCTIONS: &[Member] = &[
+    unsimulated!(q!(ALT_PIO2), "Pin.ALT_PIO2").only_on(is_rp2350),
+    unsimulated!(q!(ALT_HSTX), "Pin.ALT_HSTX").only_on(is_rp2350),
+    unsimulated!(q!(ALT_XIP_CS1), "Pin.ALT_XIP_CS1").only_on(is_rp2350),
+    unsimulated!(q!(ALT_CORESIGHT_TRACE), "Pin.ALT_CORESIGHT_TRACE").only_on(is_rp2350),
+    unsimulated!(q!(ALT_UART_AUX), "Pin.ALT_UART_AUX").only_on(is_rp2350),
+];
+
+fn is_rp2350(board: &Board) -> bool {
+    board.has_any("rp2350")
+}
 
 pub(crate) fn object(vm: &mut Vm, gpio: u8) -> Res {
     if vm.modules.pins == 0 {
