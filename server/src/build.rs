@@ -1,4 +1,4 @@
-//! `ferrule build`: the `.mpy` files that mpy-cross would write.
+//! `ferrule build`: the `.mpy` files that mpy-cross would write, and the chunks that luac would.
 
 use std::io::Write;
 use std::num::NonZero;
@@ -7,6 +7,7 @@ use std::process::ExitCode;
 use std::{fs, io};
 
 use anyhow::{Context, bail, ensure};
+use ferrule_analysis::Language;
 use ferrule_boards::Board;
 use ferrule_compiler::mpy::ARCHITECTURES;
 use ferrule_compiler::{Mode, Profile, mpy};
@@ -18,7 +19,7 @@ use crate::excerpt;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// Files, and folders to search for .py files
+    /// Files, and folders to search for .py and .lua files
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
 
@@ -113,10 +114,11 @@ fn plan(args: &Args, board_flag: Option<&'static Board>) -> anyhow::Result<Vec<J
                 target.shown = argument.to_string_lossy().into_owned();
             }
             let base = if is_folder { &root } else { root.parent().unwrap_or(&root) };
+            let extension = if Language::of(&target.path) == Language::Lua { "luac" } else { "mpy" };
             let output = match &args.output {
                 Some(file) if one_file && !file.is_dir() => file.clone(),
-                Some(folder) => folder.join(target.path.strip_prefix(base)?).with_extension("mpy"),
-                None => target.path.with_extension("mpy"),
+                Some(folder) => folder.join(target.path.strip_prefix(base)?).with_extension(extension),
+                None => target.path.with_extension(extension),
             };
             let shown = output.display();
             let same_file = |source: &Path| {
@@ -136,7 +138,7 @@ fn plan(args: &Args, board_flag: Option<&'static Board>) -> anyhow::Result<Vec<J
             }
         }
     }
-    ensure!(!jobs.is_empty(), "there is no .py file to build");
+    ensure!(!jobs.is_empty(), "there is no .py or .lua file to build");
     Ok(jobs)
 }
 
@@ -145,6 +147,30 @@ fn build(Job { target, output }: &Job, args: &Args) -> Result<(), Failure> {
     let source =
         read(&target.path).with_context(|| format!("cannot build {shown}")).map_err(Failure::CouldNotRun)?;
     let name = args.source_name.as_ref().unwrap_or(shown).replace('\\', "/");
+    let bytes = match Language::of(&target.path) {
+        Language::Python => mpy_file(target, &source, &name, args)?,
+        Language::Lua => lua_chunk(target, &source, &name)?,
+    };
+    write_whole(output, &bytes)
+        .with_context(|| format!("cannot write {}", output.display()))
+        .map_err(Failure::CouldNotRun)
+}
+
+fn lua_chunk(Target { shown, project, .. }: &Target, source: &[u8], name: &str) -> Result<Vec<u8>, Failure> {
+    if project.board.lua().name != ferrule_boards::lua::STANDARD.name {
+        return Err(Failure::CouldNotRun(anyhow::anyhow!(
+            "cannot build {shown}: NodeMCU loads only its own chunks, which `node.compile` makes; for luac's, pass --board unix"
+        )));
+    }
+    let proto = crate::dis::compile_lua(source, name).map_err(|error| {
+        let note = format!("luac says: {}", String::from_utf8_lossy(&error.text));
+        Failure::Refused(excerpt::error_in(shown, source, error.range, &error.explanation, Some(note)))
+    })?;
+    Ok(ferrule_lua::chunk::write(&proto))
+}
+
+fn mpy_file(target: &Target, source: &[u8], name: &str, args: &Args) -> Result<Vec<u8>, Failure> {
+    let shown = &target.shown;
     // mpy-cross interns the input's path, whatever name it stores.
     let is_interned = |text: &[u8]| text == shown.as_bytes();
     let mut profile = Profile {
@@ -159,21 +185,20 @@ fn build(Job { target, output }: &Job, args: &Args) -> Result<(), Failure> {
             MachineOption::SmallIntBits(bits) => profile.small_int_bits = bits,
         }
     }
-    let module = ferrule_compiler::compile(&source, &name, &profile, Mode::File).map_err(|error| {
+    let module = ferrule_compiler::compile(source, name, &profile, Mode::File).map_err(|error| {
         let note = error.device.map(|device| format!("mpy-cross says: {device}"));
-        Failure::Refused(excerpt::error_in(shown, &source, error.range, &error.message, note))
+        Failure::Refused(excerpt::error_in(shown, source, error.range, &error.message, note))
     })?;
-    let bytes = mpy::write(&module, &profile).map_err(|native| {
+    mpy::write(&module, &profile).map_err(|native| {
         Failure::Refused(excerpt::plain_error(&format!("{shown}: {native}: use mpy-cross")))
-    })?;
-    write_whole(output, &bytes)
-        .with_context(|| format!("cannot write {}", output.display()))
-        .map_err(Failure::CouldNotRun)
+    })
 }
 
 fn read(path: &Path) -> anyhow::Result<Vec<u8>> {
     ensure!(!mpy::is_named(&path.to_string_lossy()), "it is compiled already");
-    crate::source::read(path)
+    let source = ferrule_analysis::read_source(path)?;
+    ensure!(!crate::dis::is_lua_chunk(&source), "it is compiled already");
+    Ok(source)
 }
 
 /// Replaces the file in one step, so that a failure leaves the old one or none.

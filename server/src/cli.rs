@@ -4,7 +4,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Parser, Subcommand};
 use ferrule_boards::{BOARDS, Board};
 
-/// Check and run MicroPython programs as the board would.
+/// Check and run MicroPython and Lua programs as the board would.
 #[derive(Debug, Parser)]
 #[command(name = "ferrule", version)]
 pub struct Cli {
@@ -30,9 +30,9 @@ pub enum Command {
     Install(crate::install::Args),
     /// Find a real board, and list, upload or download its files
     Device(crate::device::Args),
-    /// Compile files and folders to .mpy files, as mpy-cross does
+    /// Compile files and folders to .mpy files or Lua chunks, as mpy-cross and luac do
     Build(crate::build::Args),
-    /// List the scopes, sizes and bytecode of a source or .mpy file
+    /// List the scopes, sizes and bytecode of a source or compiled file
     Dis(crate::dis::Args),
     #[command(name = crate::run::child::SUBCOMMAND, hide = true)]
     RunForEditor,

@@ -9,6 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use salsa::{Durability, Setter};
 
 use crate::checks::CheckSettings;
+use crate::language::Language;
 use crate::source::read_source;
 
 /// A path that was asked about, whether or not anything is there, or an untitled buffer.
@@ -21,6 +22,8 @@ pub struct File {
     /// What imports look at. It stays the same while the text is edited.
     #[returns(copy)]
     pub(crate) kind: Kind,
+    #[returns(copy)]
+    pub(crate) language: Language,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -87,11 +90,27 @@ pub struct Project {
 #[salsa::input(debug)]
 pub struct Listing {
     pub stems: FxHashSet<OsString>,
+    /// The folders and the Lua files in it that are not hidden, each sorted.
+    pub lua: (Vec<PathBuf>, Vec<PathBuf>),
 }
 
-fn stems_on_disk(folder: &Path) -> FxHashSet<OsString> {
-    let entries = folder.read_dir().into_iter().flatten().flatten();
-    entries.filter_map(|entry| entry.path().file_stem().map(ToOwned::to_owned)).collect()
+fn list_on_disk(folder: &Path) -> (FxHashSet<OsString>, (Vec<PathBuf>, Vec<PathBuf>)) {
+    let (mut stems, mut folders, mut lua_files) = (FxHashSet::default(), Vec::new(), Vec::new());
+    for entry in folder.read_dir().into_iter().flatten().flatten() {
+        let (name, path) = (entry.file_name(), entry.path());
+        stems.extend(path.file_stem().map(ToOwned::to_owned));
+        if name.as_encoded_bytes().starts_with(b".") || name == "node_modules" {
+            continue;
+        }
+        if entry.file_type().is_ok_and(|it| it.is_dir()) {
+            folders.push(path);
+        } else if Language::of(&path) == Language::Lua {
+            lua_files.push(path);
+        }
+    }
+    folders.sort();
+    lua_files.sort();
+    (stems, (folders, lua_files))
 }
 
 /// A file, seen as a part of a project.
@@ -134,7 +153,10 @@ impl salsa::Database for Database {}
 #[salsa::db]
 impl Db for Database {
     fn listing(&self, folder: &Path) -> Listing {
-        let read = || Listing::new(self, stems_on_disk(folder));
+        let read = || {
+            let (stems, lua) = list_on_disk(folder);
+            Listing::new(self, stems, lua)
+        };
         *self.inputs().listings.entry(folder.to_owned()).or_insert_with(read)
     }
 
@@ -149,7 +171,7 @@ impl Db for Database {
         }
         let contents = Contents::on_disk(path);
         let kind = contents.kind();
-        let file = File::new(self, Some(path.to_owned()), contents, kind);
+        let file = File::new(self, Some(path.to_owned()), contents, kind, Language::of(path));
         inputs.files.insert(path.to_owned(), file);
         file
     }
@@ -168,11 +190,18 @@ impl Database {
     }
 
     pub fn open(&mut self, path: Option<&Path>, source: Vec<u8>) -> File {
+        self.open_as(path, path.map_or(Language::Python, Language::of), source)
+    }
+
+    pub fn open_as(&mut self, path: Option<&Path>, language: Language, source: Vec<u8>) -> File {
         let mut inputs = self.inputs();
         let known = path.and_then(|path| inputs.files.get(path).copied());
         let (file, pending) = match known {
             Some(file) => (file, Some(source)),
-            None => (File::new(self, path.map(Path::to_owned), Contents::Source(source), Kind::Source), None),
+            None => (
+                File::new(self, path.map(Path::to_owned), Contents::Source(source), Kind::Source, language),
+                None,
+            ),
         };
         inputs.files.extend(path.map(|path| (path.to_owned(), file)));
         *inputs.opened.entry(file).or_default() += 1;
@@ -186,7 +215,7 @@ impl Database {
     /// Salsa frees a result one revision after replacing it, and so would hold two trees of the file. Going by
     /// way of an empty text frees the old tree before the new one is made.
     pub fn edit(&mut self, file: File, source: Vec<u8>) {
-        if file.source(self) != source {
+        if file.language(self) == Language::Python && file.source(self) != source {
             self.set(file, Contents::Source(Vec::new()));
             let projects: Vec<_> = self.inputs().projects.values().copied().collect();
             projects.into_iter().for_each(|project| _ = crate::index::of_file(self, file, project));
@@ -210,12 +239,15 @@ impl Database {
         let suspects = inputs.files.iter().filter(|(path, _)| may_have_changed(path)).map(|(_, &file)| file);
         let closed: Vec<_> = suspects.filter(|it| !inputs.opened.contains_key(it)).collect();
         let listings = inputs.listings.iter().filter(|(folder, _)| may_have_changed(folder));
-        let listings: Vec<_> = listings.map(|(folder, &listing)| (listing, stems_on_disk(folder))).collect();
+        let listings: Vec<_> = listings.map(|(folder, &listing)| (listing, list_on_disk(folder))).collect();
         drop(inputs);
         closed.into_iter().for_each(|file| self.reload(file));
-        for (listing, stems) in listings {
+        for (listing, (stems, lua)) in listings {
             if *listing.stems(self) != stems {
                 listing.set_stems(self).to(stems);
+            }
+            if *listing.lua(self) != lua {
+                listing.set_lua(self).to(lua);
             }
         }
     }

@@ -11,6 +11,8 @@ mod dialects;
 mod ide;
 mod imports;
 mod index;
+mod language;
+mod lua;
 mod paths;
 mod ranges;
 mod source;
@@ -30,6 +32,8 @@ pub use crate::db::{File, Module};
 pub use crate::diagnostic::{Diagnostic, Fix, Severity, TextEdit};
 pub use crate::ide::*;
 pub use crate::index::Source;
+pub use crate::language::Language;
+pub use crate::lua::ide::API_FILE as LUA_API_FILE;
 pub use crate::paths::normalize;
 pub use crate::source::{displayable, read_source};
 
@@ -43,6 +47,11 @@ impl Analysis {
     /// Makes an editor's text stand in for the file at an absolute path, or with none for an untitled buffer.
     pub fn open(&mut self, path: Option<&Path>, source: Vec<u8>) -> File {
         self.db.open(path, source)
+    }
+
+    /// An untitled buffer has no name to tell its language by.
+    pub fn open_untitled(&mut self, language: Language, source: Vec<u8>) -> File {
+        self.db.open_as(None, language, source)
     }
 
     pub fn edit(&mut self, file: File, source: Vec<u8>) {

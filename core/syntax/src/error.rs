@@ -17,7 +17,7 @@ pub struct SyntaxError {
 /// The exception that the board's compiler raises. It displays as the last line of the traceback.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct DeviceError {
-    /// The name of a built-in exception type, such as `SyntaxError`.
+    /// The name of a built-in exception type, such as `SyntaxError`. Lua's errors have none.
     pub exception: &'static str,
     pub text: String,
     /// Counts from 1. It is 0 where the board's traceback names no line.
@@ -38,7 +38,10 @@ impl DeviceError {
 
 impl fmt::Display for DeviceError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", self.exception, self.text)
+        match self.exception {
+            "" => f.write_str(&self.text),
+            exception => write!(f, "{exception}: {}", self.text),
+        }
     }
 }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow};
+use ferrule_analysis::Language;
 use ferrule_boards::Board;
 use ignore::{DirEntry, WalkBuilder};
 use rustc_hash::FxHashMap;
@@ -35,7 +36,7 @@ pub fn collect(
         let mut projects: FxHashMap<PathBuf, Project> = FxHashMap::default();
         for entry in walk(argument) {
             let found = match entry {
-                Ok(entry) if is_python(&entry) => entry.into_path(),
+                Ok(entry) if is_source(&entry) => entry.into_path(),
                 Ok(_) => continue,
                 Err(error) => {
                     failures.push(anyhow!("cannot search {error}"));
@@ -64,8 +65,8 @@ fn shown(path: &Path) -> String {
 }
 
 /// The files that `ferrule check` would find in a folder, but for those that it cannot reach.
-pub fn python_files(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    walk(folder).flatten().filter(is_python).map(DirEntry::into_path)
+pub fn source_files(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    walk(folder).flatten().filter(is_source).map(DirEntry::into_path)
 }
 
 /// Skips what is hidden, what the project's ignore files name, and other tools' packages.
@@ -79,7 +80,7 @@ pub fn walk(folder: &Path) -> ignore::Walk {
 }
 
 /// Links to files count. Links to folders are not followed, so there are no loops.
-fn is_python(entry: &DirEntry) -> bool {
-    entry.path().extension().is_some_and(|extension| extension.eq_ignore_ascii_case("py"))
+fn is_source(entry: &DirEntry) -> bool {
+    Language::by_extension(entry.path()).is_some()
         && entry.file_type().is_some_and(|kind| kind.is_file() || kind.is_symlink() && entry.path().is_file())
 }

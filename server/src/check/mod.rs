@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Context;
-use ferrule_analysis::{Analysis, Severity};
+use ferrule_analysis::{Analysis, Language, Module, Severity, Snapshot, read_source};
 use ferrule_boards::Board;
 use rayon::prelude::*;
 use ropey::Rope;
@@ -19,7 +19,7 @@ use self::format::Format;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// Files, and folders to search for .py files
+    /// Files, and folders to search for .py and .lua files
     #[arg(value_name = "PATH", default_value = ".")]
     paths: Vec<PathBuf>,
 
@@ -39,7 +39,7 @@ pub fn run(args: &Args, board_flag: Option<&'static Board>) -> anyhow::Result<Ex
     let (targets, mut failures) = files::collect(&args.paths, board_flag)?;
     let threads = std::thread::available_parallelism().map_or(1, NonZero::get).min(targets.len()).max(1);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(crate::STACK_BYTES).build()?;
-    let results: Vec<_> = pool.install(|| targets.par_iter().map(|it| check(it, args.format)).collect());
+    let results: Vec<_> = pool.install(|| check_all(&targets, args.format));
 
     let mut reports = Vec::new();
     for result in results {
@@ -59,19 +59,46 @@ pub fn run(args: &Args, board_flag: Option<&'static Board>) -> anyhow::Result<Ex
     Ok(ExitCode::from(if failures.is_empty() { u8::from(faulty) } else { crate::COULD_NOT_RUN }))
 }
 
-fn check(target: &Target, format: Format) -> anyhow::Result<Report> {
-    let Target { shown, path, project } = target;
-    let source = crate::source::read(path).with_context(|| format!("cannot check {shown}"))?;
+/// Lua files share their globals, so they share a database. It drops its trees after each batch of this many.
+const LUA_BATCH: usize = 256;
 
+/// In the order of the targets.
+fn check_all(targets: &[Target], format: Format) -> Vec<anyhow::Result<Report>> {
+    let (lua, python): (Vec<_>, Vec<_>) =
+        targets.iter().enumerate().partition(|(_, it)| Language::of(&it.path) == Language::Lua);
     // With a database for each file, memory does not grow with the project.
-    let mut analysis = Analysis::default();
+    let check_alone = |target| {
+        let mut analysis = Analysis::default();
+        let module = open(&mut analysis, target)?;
+        check(analysis.snapshot(), module, target, format)
+    };
+    let mut results: Vec<_> = python.into_par_iter().map(|(index, it)| (index, check_alone(it))).collect();
+
+    let mut shared = Analysis::default();
+    let modules: Vec<_> = lua.into_iter().map(|(index, it)| (index, it, open(&mut shared, it))).collect();
+    let mut modules = modules.into_iter().peekable();
+    while modules.peek().is_some() {
+        let batch: Vec<_> = modules.by_ref().take(LUA_BATCH).map(|it| (shared.snapshot(), it)).collect();
+        results.par_extend(batch.into_par_iter().map(|(snapshot, (index, target, module))| {
+            (index, module.and_then(|module| check(snapshot, module, target, format)))
+        }));
+        shared.tidy();
+    }
+    results.sort_by_key(|&(index, _)| index);
+    results.into_iter().map(|(_, result)| result).collect()
+}
+
+fn open(analysis: &mut Analysis, Target { shown, path, project }: &Target) -> anyhow::Result<Module> {
+    let source = read_source(path).with_context(|| format!("cannot check {shown}"))?;
     let file = analysis.open(Some(path), source);
-    let module = project.module(&mut analysis, file);
-    let snapshot = analysis.snapshot();
+    Ok(project.module(analysis, file))
+}
+
+fn check(snapshot: Snapshot, module: Module, target: &Target, format: Format) -> anyhow::Result<Report> {
     let found = snapshot.diagnostics(module)?;
-    let text = if found.is_empty() { Rope::new() } else { Rope::from(snapshot.text(file)?) };
+    let text = if found.is_empty() { Rope::new() } else { Rope::from(snapshot.text(module.file)?) };
     Ok(Report {
-        entries: found.iter().map(|diagnostic| format.entry(shown, &text, diagnostic)).collect(),
+        entries: found.iter().map(|diagnostic| format.entry(&target.shown, &text, diagnostic)).collect(),
         severities: found.iter().map(|diagnostic| diagnostic.severity).collect(),
     })
 }

@@ -13,14 +13,14 @@ fn folder() -> io::Result<PathBuf> {
 
 /// The board whose API a file describes, if it is one of these.
 pub fn board_of(path: &Path) -> Option<&'static Board> {
-    let parent = path.parent().filter(|_| path.extension().is_some_and(|it| it == "pyi"))?;
+    let parent = path.parent().filter(|_| path.extension().is_some_and(|it| it == "pyi" || it == "lua"))?;
     ferrule_boards::find(parent.strip_prefix(folder().ok()?).ok()?.to_str()?)
 }
 
-/// Makes sure that the module's file is there and holds `text`.
-pub fn write(board: &Board, module: &str, text: &str) -> io::Result<PathBuf> {
+/// Makes sure that the file is there and holds `text`.
+pub fn write(board: &Board, name: &str, text: &str) -> io::Result<PathBuf> {
     let folder = folder()?.join(board.name);
-    let path = folder.join(format!("{module}.pyi"));
+    let path = folder.join(name);
     match fs::read(&path) {
         Ok(old) if old == text.as_bytes() => return Ok(path),
         Ok(_) => fs::remove_file(&path)?,

@@ -53,7 +53,10 @@ impl Backend {
         let project = self.workspace.ask(move |state| state.project_at(path.as_deref())).await?;
         let boards: Vec<_> = BOARDS
             .iter()
-            .map(|it| json!({ "name": it.name, "title": it.title, "starter": crate::starter::program(it) }))
+            .map(|it| {
+                let (starter, lua) = (crate::starter::program(it), crate::starter::lua_program(it));
+                json!({ "name": it.name, "title": it.title, "starter": starter, "luaStarter": lua })
+            })
             .collect();
         Ok(json!({ "current": project.board.name, "boards": boards }))
     }
@@ -69,7 +72,7 @@ impl Backend {
     async fn at<T: Send + 'static>(
         &self,
         place: TextDocumentPositionParams,
-        feature: fn(&Context, Position) -> Answer<T>,
+        feature: impl Fn(&Context, Position) -> Answer<T> + Clone + Send + 'static,
     ) -> Result<Option<T>> {
         self.workspace.query(&place.text_document.uri, move |cx| feature(cx, place.position)).await
     }
@@ -121,7 +124,8 @@ impl LanguageServer for Backend {
     async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
         let place = params.text_document_position;
         *self.last_completion.lock().unwrap_or_else(PoisonError::into_inner) = Some(place.clone());
-        self.at(place, completion::complete).await
+        let trigger = params.context.and_then(|it| it.trigger_character);
+        self.at(place, move |cx, position| completion::complete(cx, position, trigger.as_deref())).await
     }
 
     async fn completion_resolve(&self, item: CompletionItem) -> Result<CompletionItem> {

@@ -28,13 +28,14 @@ pub enum Answer {
 }
 
 pub fn list(view: &View) -> Answer {
-    let name = view.path.as_ref().and_then(|path| path.file_name()).unwrap_or("untitled.py".as_ref());
+    let untitled = format!("untitled.{}", view.language.extension());
+    let name = view.path.as_ref().and_then(|path| path.file_name()).unwrap_or(untitled.as_ref());
     let source = String::from(&view.text.rope);
-    match dis::list_source(source.as_bytes(), &name.to_string_lossy(), view.project.board, 0) {
+    match dis::list_source(source.as_bytes(), &name.to_string_lossy(), view.language, view.project.board, 0) {
         Ok(listing) => Answer::Listed { listing: listing.to_string() },
-        Err(error) => {
-            let line = position::locate(&view.text.rope, error.range.start().into(), Unit::Char).line;
-            Answer::Refused { error: error.message, line }
+        Err((range, error)) => {
+            let line = position::locate(&view.text.rope, range.start().into(), Unit::Char).line;
+            Answer::Refused { error, line }
         }
     }
 }

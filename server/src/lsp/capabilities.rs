@@ -38,7 +38,7 @@ pub fn offered_to(editor: Abilities) -> ServerCapabilities {
         diagnostic_provider: editor.pulls_diagnostics.then_some(DiagnosticServerCapabilities::Options(pull)),
         completion_provider: Some(CompletionOptions {
             resolve_provider: Some(true),
-            trigger_characters: characters(".\"'"),
+            trigger_characters: characters(".:\"'"),
             ..Default::default()
         }),
         hover_provider: Some(true.into()),

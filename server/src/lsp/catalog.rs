@@ -4,14 +4,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use ferrule_analysis::{Analysis, Export, Module, Symbol, SymbolKind};
+use ferrule_analysis::{Analysis, Export, Language, Module, Symbol, SymbolKind};
 use lsp_types::Range;
 use ropey::Rope;
 use rustc_hash::FxHashMap;
 
 use super::convert::Text;
 use super::progress::Progress;
-use crate::check::files::python_files;
+use crate::check::files::source_files;
 use crate::position::Unit;
 
 /// Past this many, a folder is someone's whole disk rather than a project.
@@ -20,7 +20,7 @@ const MAX_FILES: usize = 50_000;
 #[derive(Default)]
 pub struct Catalog {
     pub files: Vec<Arc<Outline>>,
-    /// The file and the entry of each public, top-level name, sorted by that name in lower case.
+    /// The file and the entry of each public, top-level Python name, sorted by that name in lower case.
     exports: Vec<(u32, u32)>,
 }
 
@@ -52,13 +52,14 @@ impl Catalog {
             progress.count_file();
             let source = ferrule_analysis::read_source(&path).unwrap_or_default();
             let text = Text { rope: Rope::from(ferrule_analysis::displayable(&source)), unit };
-            Arc::new(Outline { path, stamp, entries: reader.entries(&text) })
+            Arc::new(Outline { entries: reader.entries(Language::of(&path), &text), path, stamp })
         };
-        let mut files: Vec<_> = python_files(root).take(MAX_FILES).map(outline).collect();
+        let mut files: Vec<_> = source_files(root).take(MAX_FILES).map(outline).collect();
         files.sort_by(|a, b| a.path.cmp(&b.path));
 
         let mut exports = Vec::new();
-        for (file, outline) in (0..).zip(&files) {
+        for (file, outline) in (0..).zip(&files).filter(|(_, it)| Language::of(&it.path) == Language::Python)
+        {
             let public = (0..)
                 .zip(&outline.entries)
                 .filter(|(_, it)| it.container.is_none() && !it.name.starts_with('_'));
@@ -95,21 +96,25 @@ fn lower(name: &str) -> impl Iterator<Item = u8> {
 /// Outlines one text after another in a database of its own, which forgets each and holds up no edit.
 pub struct Reader {
     analysis: Analysis,
-    module: Module,
+    python: Module,
+    lua: Module,
 }
 
 impl Reader {
     pub fn new() -> Self {
         let mut analysis = Analysis::default();
-        let file = analysis.open(None, Vec::new());
-        let module = analysis.module(file, Path::new(""), ferrule_boards::BOARDS[0]);
-        Self { analysis, module }
+        let [python, lua] = [Language::Python, Language::Lua].map(|language| {
+            let file = analysis.open_untitled(language, Vec::new());
+            analysis.module(file, Path::new(""), ferrule_boards::BOARDS[0])
+        });
+        Self { analysis, python, lua }
     }
 
-    pub fn entries(&mut self, text: &Text) -> Box<[Entry]> {
-        self.analysis.edit(self.module.file, String::from(&text.rope).into_bytes());
+    pub fn entries(&mut self, language: Language, text: &Text) -> Box<[Entry]> {
+        let module = if language == Language::Lua { self.lua } else { self.python };
+        self.analysis.edit(module.file, String::from(&text.rope).into_bytes());
         let mut entries = Vec::new();
-        flatten(text, self.analysis.snapshot().symbols(self.module).unwrap_or_default(), None, &mut entries);
+        flatten(text, self.analysis.snapshot().symbols(module).unwrap_or_default(), None, &mut entries);
         entries.into()
     }
 }

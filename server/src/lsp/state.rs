@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use ferrule_analysis::{Analysis, Cancelled, Module};
+use ferrule_analysis::{Analysis, Cancelled, Language, Module};
 use ferrule_boards::{BOARDS, Board};
 use lsp_types::notification::ShowMessage;
 use lsp_types::{
@@ -30,6 +30,7 @@ pub struct View {
     pub uri: Url,
     /// `None` for an untitled buffer.
     pub path: Option<PathBuf>,
+    pub language: Language,
     pub version: i32,
     pub text: Text,
     pub project: Project,
@@ -104,14 +105,26 @@ impl State {
         self.reload_projects();
     }
 
-    pub fn open(&mut self, TextDocumentItem { uri, version, text, .. }: TextDocumentItem) {
+    pub fn open(&mut self, TextDocumentItem { uri, version, text, language_id }: TextDocumentItem) {
         let path = convert::path(&uri);
         let project = self.project_at(path.as_deref());
         let rope = Rope::from_str(&text);
-        let file = self.analysis.open(path.as_deref(), text.into_bytes());
+        let untitled = if language_id == Language::Lua.id() { Language::Lua } else { Language::Python };
+        let language = path.as_deref().map_or(untitled, Language::of);
+        let file = match &path {
+            Some(path) => self.analysis.open(Some(path), text.into_bytes()),
+            None => self.analysis.open_untitled(language, text.into_bytes()),
+        };
         let module = project.module(&mut self.analysis, file);
-        let view =
-            View { uri, path, version, text: Text { rope, unit: self.editor.can().unit() }, project, module };
+        let view = View {
+            uri,
+            path,
+            language,
+            version,
+            text: Text { rope, unit: self.editor.can().unit() },
+            project,
+            module,
+        };
         let document =
             Document { view, unsaved: false, added: Vec::new(), need: Need::Publish, awaits_pull: false };
         if let Some(replaced) = self.documents.insert(document.view.uri.clone(), document) {
@@ -206,7 +219,15 @@ impl State {
             let module = project.module(&mut self.analysis, file);
             let rope = self.analysis.snapshot().text(file).ok()?.into();
             let text = Text { rope, unit: self.editor.can().unit() };
-            Some(View { uri: uri.clone(), path: Some(path), version: 0, text, project, module })
+            Some(View {
+                uri: uri.clone(),
+                language: Language::of(&path),
+                path: Some(path),
+                version: 0,
+                text,
+                project,
+                module,
+            })
         })
     }
 

@@ -70,7 +70,12 @@ fn statement_before(code: &Code<'_>, start: TextSize, statement: &str) -> TextEd
 
 /// What is before `offset` on its line, if that is blank.
 pub fn indentation<'db>(code: &Code<'db>, offset: TextSize) -> Option<&'db str> {
-    let before = &code.source[..usize::from(offset)];
+    margin(code.source, offset)
+}
+
+/// The same, in a source of any language.
+pub fn margin(source: &[u8], offset: TextSize) -> Option<&str> {
+    let before = &source[..usize::from(offset)];
     let width = before.iter().rev().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
     let (earlier, margin) = before.split_at(before.len() - width);
     earlier.last().is_none_or(is_line_break).then(|| str::from_utf8(margin).ok())?

@@ -7,7 +7,7 @@ mod bad_call;
 mod bad_pin;
 mod blocking_in_async;
 mod call;
-mod compiler_errors;
+pub mod compiler_errors;
 mod context;
 mod cpython_difference;
 mod encoding;
@@ -19,8 +19,8 @@ mod missing_await;
 mod missing_global;
 mod notations;
 mod pio;
-mod suggestions;
-mod suppression;
+pub mod suggestions;
+pub mod suppression;
 mod syntax;
 mod ticks_arithmetic;
 mod too_large;
@@ -28,7 +28,7 @@ mod unbound_local;
 mod undefined_name;
 mod unknown_attribute;
 mod unresolved_import;
-mod unused_name;
+pub mod unused_name;
 
 use ferrule_boards::Board;
 
@@ -77,11 +77,19 @@ fn board_title(board: &Board) -> &'static str {
 }
 
 fn ignorable_codes() -> impl Iterator<Item = &'static str> {
-    CHECKS.iter().chain(TEXT_CHECKS).map(|&(code, _)| code).chain([suppression::CODE])
+    CHECKS
+        .iter()
+        .chain(TEXT_CHECKS)
+        .map(|&(code, _)| code)
+        .chain([suppression::CODE])
+        .chain(crate::lua::checks::CODES)
 }
 
 #[salsa::tracked]
 pub fn diagnostics(db: &dyn Db, file: File, project: Project) -> Vec<Diagnostic> {
+    if file.language(db) == crate::Language::Lua {
+        return crate::lua::checks::diagnostics(db, Module { file, project });
+    }
     let cx = Context::new(Code::of(db, Module { file, project }));
     let ignored = &project.checks(db).ignored;
     let run = |checks: &[(&str, Check)], found: &mut Vec<Diagnostic>| {

@@ -52,31 +52,42 @@ fn likely_code(name: &str) -> Option<&'static str> {
 
 /// Drops the diagnostics that comments silence, and adds those about the comments.
 pub fn apply(code: &Code<'_>, found: &mut Vec<Diagnostic>) {
+    let next_token = |offset| {
+        let tokens = &code.tree.tokens;
+        let mut later = tokens[tokens.partition_point(|it| it.range.start() < offset)..].iter();
+        later.find(|it| it.kind != ferrule_syntax::TokenKind::Newline).map(|it| it.range.start())
+    };
+    apply_comments(code.source, &code.tree.comments, "#", next_token, found);
+}
+
+/// The same in any language, whose comments start with `marker`.
+pub fn apply_comments(
+    source: &[u8],
+    comments: &[TextRange],
+    marker: &str,
+    next_token: impl Fn(TextSize) -> Option<TextSize>,
+    found: &mut Vec<Diagnostic>,
+) {
     let mut directives = Vec::new();
-    for &comment in &code.tree.comments {
+    for &comment in comments {
+        let text = crate::displayable(&source[Range::from(comment)]);
         let mut start = comment.start();
-        for part in code.source[Range::from(comment)].split(|&byte| byte == b'#') {
-            if let Ok(text) = str::from_utf8(part) {
-                directives.extend(Reader { text, start }.directive(found).map(|it| (comment, it)));
-            }
-            start += TextSize::new(part.len() as u32 + 1);
+        for text in text.split(marker) {
+            directives.extend(Reader { text, start }.directive(found).map(|it| (comment, it)));
+            start += TextSize::of(text) + TextSize::of(marker);
         }
     }
     if directives.is_empty() {
         return;
     }
 
-    let lines = LineIndex::new(code.source);
+    let lines = LineIndex::new(source);
     let mut silenced: FxHashMap<Option<u32>, FxHashSet<&str>> = FxHashMap::default();
     for (comment, Directive { reach, codes }) in directives {
         let line = match reach {
             Reach::File => None,
-            Reach::NextLineIfAlone if fixes::indentation(code, comment.start()).is_some() => {
-                let tokens = &code.tree.tokens;
-                let next = tokens.get(tokens.partition_point(|it| it.range.start() < comment.end())..);
-                let first =
-                    next.into_iter().flatten().find(|it| it.kind != ferrule_syntax::TokenKind::Newline);
-                Some(lines.line(first.map_or(comment.end(), |it| it.range.start())))
+            Reach::NextLineIfAlone if fixes::margin(source, comment.start()).is_some() => {
+                Some(lines.line(next_token(comment.end()).unwrap_or(comment.end())))
             }
             Reach::Line | Reach::NextLineIfAlone => Some(lines.line(comment.start())),
         };
@@ -99,7 +110,7 @@ enum Reach {
     File,
 }
 
-/// The part of a comment after a `#`.
+/// The part of a comment after its marker.
 struct Reader<'a> {
     text: &'a str,
     start: TextSize,

@@ -1,6 +1,7 @@
 //! What a name is, in a few lines.
 
 use ferrule_compiler::scope::{NameKind, ScopeId, ScopeKind};
+use ferrule_compiler::viper;
 use ferrule_syntax::ast::StmtKind;
 use text_size::{TextRange, TextSize};
 
@@ -22,7 +23,7 @@ pub struct Hover {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Description {
-    /// Python, such as `def blink(times)`.
+    /// Code, such as `def blink(times)`.
     pub signature: String,
     /// Markdown of our own, saying what kind of name it is and where it lives.
     pub summary: String,
@@ -42,6 +43,10 @@ pub fn hover(code: Code<'_>, offset: TextSize) -> Option<Hover> {
     let definition = mention.main_definition(&types)?;
     let ty = type_here(&types, &mention).unwrap_or_else(|| types.of_definition(&definition));
     let mut description = describe(&types, &definition, &ty);
+    if let Some((name, ty, meaning)) = viper_local(&code, &mention) {
+        description.signature = format!("{name}: {ty}");
+        description.summary += &format!(". In viper, {meaning}");
+    }
     description.summary += &capture(&code, &mention).unwrap_or_default();
     Some(Hover { range: mention.range, description })
 }
@@ -60,6 +65,28 @@ fn type_here<'db>(types: &Types<'db>, mention: &Mention<'db>) -> Option<Type<'db
         (_, MentionKind::Keyword(..) | MentionKind::Imported) => return None,
     };
     Some(ty).filter(|it| *it != Type::Unknown)
+}
+
+/// A variable that viper keeps as a machine word, with its type and what that means.
+fn viper_local<'db>(
+    code: &Code<'db>,
+    mention: &Mention<'_>,
+) -> Option<(&'db str, viper::Type, &'static str)> {
+    let it = mention.occurrence()?;
+    let (_, function) = code.viper_types.iter().find(|(scope, _)| *scope == it.owner)?;
+    let name = code.tree.text(it.name);
+    let ty = function.locals.iter().find(|local| local.name == name)?.ty?;
+    let meaning = match ty {
+        viper::Type::Int => "a signed 32-bit word that wraps",
+        viper::Type::Uint => "an unsigned 32-bit word that wraps",
+        viper::Type::Bool => "a word that is true unless it is 0",
+        viper::Type::Ptr => "an address that cannot be indexed",
+        viper::Type::Ptr8 => "the address of bytes, indexed with no check of bounds",
+        viper::Type::Ptr16 => "the address of 16-bit items, indexed with no check of bounds",
+        viper::Type::Ptr32 => "the address of 32-bit items, indexed with no check of bounds",
+        _ => return None,
+    };
+    Some((name, ty, meaning))
 }
 
 /// How a function's variable is shared with the functions inside it.

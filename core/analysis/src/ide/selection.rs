@@ -12,10 +12,14 @@ pub fn selections(code: Code<'_>, offset: TextSize) -> Vec<TextRange> {
     let token = code.token_at(offset).filter(|it| it.kind != TokenKind::Newline && !it.kind.is_closer());
     around.ranges.extend(token.or_else(|| code.tokens_before(offset).next()).map(|it| it.range));
 
-    let mut ranges = around.ranges;
+    nested_ranges(code.source, offset, around.ranges)
+}
+
+/// Those that hold the offset and nest in one another, from the smallest to the whole source.
+pub(crate) fn nested_ranges(source: &[u8], offset: TextSize, mut ranges: Vec<TextRange>) -> Vec<TextRange> {
     ranges.retain(|it| it.contains_inclusive(offset));
     ranges.sort_by_key(|it| std::cmp::Reverse(it.len()));
-    let mut nested = vec![TextRange::up_to(TextSize::new(code.source.len() as u32))];
+    let mut nested = vec![TextRange::up_to(TextSize::new(source.len() as u32))];
     for range in ranges {
         if nested.last().is_some_and(|&outer| outer != range && outer.contains_range(range)) {
             nested.push(range);

@@ -22,7 +22,7 @@ pub struct SignatureHelp {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct CallForm {
-    /// Python, such as `blink(pin, times=3) -> None`.
+    /// Code, such as `blink(pin, times=3) -> None`.
     pub label: String,
     /// Where each parameter is in the label.
     pub parameters: Vec<Range<usize>>,
@@ -128,7 +128,11 @@ pub fn open_keywords<'db>(
 
 impl CallForm {
     /// Takes each part between the brackets, and whether it is a parameter rather than a `/` or a `*`.
-    fn new(name: &str, parts: impl Iterator<Item = (String, bool)>, returns: Option<String>) -> Self {
+    pub(crate) fn new(
+        name: &str,
+        parts: impl Iterator<Item = (String, bool)>,
+        returns: Option<String>,
+    ) -> Self {
         let mut form = Self { label: format!("{name}("), ..Self::default() };
         for (index, (text, is_parameter)) in parts.enumerate() {
             form.label += if index == 0 { "" } else { ", " };

@@ -1,6 +1,6 @@
 //! Completion. The list is bare, and an item gets its docs when the editor shows them.
 
-use ferrule_analysis::{Completion, CompletionKind as Kind, Description, NameRole as Role};
+use ferrule_analysis::{Completion, CompletionKind as Kind, Description, Language, NameRole as Role};
 use lsp_types::*;
 use serde_json::Value;
 
@@ -9,7 +9,11 @@ use super::{Answer, Context, markup};
 /// The editor asks again with each letter, so a longer list would only be slower.
 const MAX_PROJECT_IMPORTS: usize = 100;
 
-pub fn complete(cx: &Context, position: Position) -> Answer<CompletionResponse> {
+pub fn complete(cx: &Context, position: Position, trigger: Option<&str>) -> Answer<CompletionResponse> {
+    // In Python a colon ends a line, and a list there would swallow the Enter that follows.
+    if trigger == Some(":") && cx.view.language != Language::Lua {
+        return Ok(None);
+    }
     let exports = |prefix: &str| cx.index.so_far(&cx.view.project.root).exports(prefix, MAX_PROJECT_IMPORTS);
     let found = cx.snapshot.completions(cx.view.module, cx.offset(position), &exports)?;
     let items = found.items.into_iter().map(|it| item(cx, it)).collect();
@@ -54,7 +58,7 @@ pub fn resolve(cx: &Context, position: Position, mut item: CompletionItem) -> An
             Some(_) => Some(signature),
             None => item.detail.replace(signature),
         };
-        let docs = markup(cx.editor.can().markdown_completion, signature, Some(summary), docstring);
+        let docs = markup(cx, cx.editor.can().markdown_completion, signature, Some(summary), docstring);
         item.documentation = Some(Documentation::MarkupContent(docs));
     }
     Ok(Some(item))

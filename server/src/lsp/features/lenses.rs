@@ -3,10 +3,11 @@
 use lsp_types::{CodeLens, Command};
 
 use super::{Answer, Context};
-use crate::lsp::run;
+use crate::lsp::{api_files, run};
 
 pub fn lenses(cx: &Context) -> Answer<Vec<CodeLens>> {
-    if cx.view.uri.path().ends_with(".pyi") {
+    if cx.view.uri.path().ends_with(".pyi") || cx.view.path.as_deref().and_then(api_files::board_of).is_some()
+    {
         return Ok(None);
     }
     let sizes = cx.snapshot.function_sizes(cx.view.module)?.into_iter().map(|function| {

@@ -15,7 +15,7 @@ pub mod tokens;
 
 use std::path::PathBuf;
 
-use ferrule_analysis::{Cancelled, Snapshot, Source};
+use ferrule_analysis::{Cancelled, LUA_API_FILE, Snapshot, Source};
 use lsp_types::{MarkupContent, MarkupKind, Position, Url};
 use ropey::Rope;
 use text_size::TextSize;
@@ -26,7 +26,7 @@ use super::editor::Editor;
 use super::index::Index;
 use super::progress::Progress;
 use super::state::{View, show_error};
-use crate::check::files::python_files;
+use crate::check::files::source_files;
 
 /// What a query on a snapshot gives.
 pub type Answer<T> = Result<Option<T>, Cancelled>;
@@ -68,11 +68,13 @@ impl Context {
             Source::File(file) => (self.snapshot.text(file)?, self.snapshot.path(file)?),
             Source::Firmware(module) => {
                 let board = self.view.project.board;
-                let text = board.stub(module).unwrap_or_default().into_owned();
-                let complain = |error: &_| {
-                    show_error(&format!("cannot put `{module}.pyi` in the cache folder: {error}"))
+                let (text, name) = match module {
+                    LUA_API_FILE => (board.lua().reference(), module.to_owned()),
+                    _ => (board.stub(module).unwrap_or_default().into_owned(), format!("{module}.pyi")),
                 };
-                let path = api_files::write(board, module, &text).inspect_err(complain).ok();
+                let complain =
+                    |error: &_| show_error(&format!("cannot put `{name}` in the cache folder: {error}"));
+                let path = api_files::write(board, &name, &text).inspect_err(complain).ok();
                 (text, path)
             }
         };
@@ -89,15 +91,22 @@ impl Context {
         let root = &self.view.project.root;
         let mut progress = Progress::new(&self.editor, title);
         let open = self.open.iter().filter_map(|it| it.path.clone()).filter(move |it| it.starts_with(root));
-        open.chain(std::iter::once(root).flat_map(|root| python_files(root)))
+        open.chain(std::iter::once(root).flat_map(|root| source_files(root)))
             .inspect(move |_| progress.count_file())
     }
 }
 
 /// Code, words of our own and the user's text, of which only our own may be read as Markdown.
-fn markup(markdown: bool, code: Option<String>, own: Option<String>, text: Option<String>) -> MarkupContent {
+fn markup(
+    cx: &Context,
+    markdown: bool,
+    code: Option<String>,
+    own: Option<String>,
+    text: Option<String>,
+) -> MarkupContent {
     let verbatim = |language, text| if markdown { fenced(language, text) } else { text };
-    let parts = [code.map(|it| verbatim("python", it)), own, text.map(|it| verbatim("text", it))];
+    let parts =
+        [code.map(|it| verbatim(cx.view.language.id(), it)), own, text.map(|it| verbatim("text", it))];
     let kind = if markdown { MarkupKind::Markdown } else { MarkupKind::PlainText };
     MarkupContent { kind, value: parts.into_iter().flatten().collect::<Vec<_>>().join("\n\n") }
 }

@@ -23,7 +23,7 @@ fn signature(
         label: ParameterLabel::LabelOffsets([offset(range.start), offset(range.end)]),
         documentation: None,
     };
-    let docs = markup(cx.editor.can().markdown_signature, None, summary, docstring);
+    let docs = markup(cx, cx.editor.can().markdown_signature, None, summary, docstring);
     SignatureInformation {
         parameters: Some(parameters.iter().map(parameter).collect()),
         // Left out, it would mean the first.

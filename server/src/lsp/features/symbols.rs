@@ -75,7 +75,7 @@ fn information(
 /// The best matches first. An open document stands in for its file.
 pub fn search(query: &str, catalogs: &[Arc<Catalog>], open: &[View]) -> Vec<SymbolInformation> {
     let mut reader = Reader::new();
-    let edited: Vec<_> = open.iter().map(|view| reader.entries(&view.text)).collect();
+    let edited: Vec<_> = open.iter().map(|view| reader.entries(view.language, &view.text)).collect();
     let closed: Vec<_> = catalogs
         .iter()
         .flat_map(|catalog| &catalog.files)

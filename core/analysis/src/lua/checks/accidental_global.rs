@@ -1,0 +1,94 @@
+//! An assignment that makes a global, where `local` may have been meant. Each name is reported once.
+
+use ferrule_lua::scope::{Binding, Occurrence};
+use ferrule_lua::{TokenId, TokenKind};
+use rustc_hash::FxHashMap;
+
+use super::{Context, with_meant};
+use crate::checks::fixes;
+use crate::diagnostic::{Diagnostic, Fix, Severity};
+use crate::lua::Script;
+use crate::lua::facts::Assignment;
+
+pub const CODE: &str = "accidental-global";
+
+pub fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
+    let script = cx.script;
+    let mut uses: FxHashMap<_, Vec<&Occurrence>> = FxHashMap::default();
+    for occurrence in script.scopes.occurrences.iter().filter(|it| it.binding == Binding::Global) {
+        uses.entry(occurrence.name).or_default().push(occurrence);
+    }
+    let in_module = script.named_calls().any(|(name, ..)| matches!(name, "module" | "setfenv"));
+    for (symbol, assignments) in &script.facts.globals {
+        // `_G.name = …` says what it means.
+        let Some(writes) =
+            assignments.iter().map(|it| script.scopes.at(it.token)).collect::<Option<Vec<_>>>()
+        else {
+            continue;
+        };
+        let at = writes.iter().position(|it| it.function.is_none()).unwrap_or(0);
+        let (write, uses, name) = (writes[at], &uses[symbol], script.tree.symbols.text(*symbol));
+        let say = |severity, message| Diagnostic::new(severity, CODE, script.range(write.token), message);
+        if script.api.get("", name).is_some() {
+            found.push(say(Severity::Hint, format!("this replaces the built-in `{name}` for every file")));
+            continue;
+        }
+        let is_shared = script.is_used_elsewhere(name);
+        let fix = (!is_shared).then(|| make_local(script, assignments[at], uses)).flatten();
+        if write.function.is_none() || is_shared || in_module {
+            found.push(
+                say(Severity::Hint, format!("`{name}` is a global, which every file shares")).with_fixes(fix),
+            );
+            continue;
+        }
+        let is_read = uses.len() > writes.len();
+        let meant = (!is_read).then(|| cx.closest(name, || visible_locals(script, write.token))).flatten();
+        // One that is read first, or by other functions, keeps state on purpose.
+        let is_slip =
+            uses.iter().all(|it| it.function == write.function) && first_use_assigns(assignments[at], uses);
+        let severity = if is_slip && name != "_" { Severity::Warning } else { Severity::Info };
+        let diagnostic = say(severity, format!("this function makes `{name}` a global"));
+        found.push(match meant {
+            Some(meant) => with_meant(diagnostic, meant),
+            None => diagnostic.with_help("declare it with `local`".to_owned()).with_fixes(fix),
+        });
+    }
+}
+
+fn visible_locals<'db>(script: Script<'db>, token: TokenId) -> impl Iterator<Item = &'db str> {
+    let visible = script.scopes.variables().filter(move |(_, it)| it.visible.contains(token));
+    visible.map(|(_, it)| script.tree.symbols.text(it.name))
+}
+
+fn first_use_assigns(assignment: Assignment, uses: &[&Occurrence]) -> bool {
+    uses[0].token == assignment.token && uses.get(1).is_none_or(|it| it.token >= assignment.span.end)
+}
+
+/// Offered if the new local would reach every use.
+fn make_local(script: Script<'_>, assignment: Assignment, uses: &[&Occurrence]) -> Option<Fix> {
+    /// How many tokens are searched for the end of the block.
+    const REACH: u32 = 2000;
+
+    let Assignment { token, span, .. } = assignment;
+    let is_function = script.kind(span.start) == TokenKind::Function;
+    let is_alone = token == span.start && script.kind(token + 1) == TokenKind::Assign;
+    let comes_first =
+        if is_function { uses[0].token == token } else { is_alone && first_use_assigns(assignment, uses) };
+    let last = uses[uses.len() - 1].token;
+    let body = &script.tree.body.statements;
+    let is_outermost = body.binary_search_by_key(&span.start, |&it| script.tree[it].span.start).is_ok();
+    let mut depth = 0;
+    let mut stays_in_block = |token| {
+        depth += match script.kind(token) {
+            TokenKind::Function | TokenKind::Do | TokenKind::If | TokenKind::Repeat => 1,
+            TokenKind::End | TokenKind::Until => -1,
+            TokenKind::Else | TokenKind::Elseif if depth == 0 => -1,
+            _ => 0,
+        };
+        depth >= 0
+    };
+    let reaches =
+        is_outermost || last.saturating_sub(span.end) < REACH && (span.end..last).all(&mut stays_in_block);
+    let edits = vec![fixes::insert(script.range(span.start).start(), "local ")];
+    (comes_first && reaches).then(|| Fix { title: "Add `local`".to_owned(), edits })
+}

@@ -1,0 +1,262 @@
+//! Where one file gives values to its variables and fields, and how it uses them. The order of statements is ignored.
+
+use ferrule_lua::ast::{ExprId, ExprKind, Key, Span, StmtKind, Suffix, SuffixKind, Tree};
+use ferrule_lua::scope::{Binding, VariableId};
+use ferrule_lua::{TokenId, TokenKind as T, Unit};
+use ferrule_syntax::Symbol;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// An expression with only its first so many suffixes. Anything but a chain has none.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Prefix(pub ExprId, pub usize);
+
+impl Prefix {
+    pub fn whole(tree: &Tree, expr: ExprId) -> Self {
+        Self(expr, suffixes(tree, expr).len())
+    }
+}
+
+pub fn suffixes(tree: &Tree, expr: ExprId) -> &[Suffix] {
+    match &tree[expr].kind {
+        ExprKind::Chain(_, suffixes) => suffixes,
+        _ => &[],
+    }
+}
+
+/// The name that is all of a prefix.
+pub fn name_of(tree: &Tree, Prefix(expr, length): Prefix) -> Option<TokenId> {
+    match tree[expr].kind {
+        ExprKind::Name(token) => Some(token),
+        ExprKind::Chain(first, _) if length == 0 => name_of(tree, Prefix(first, 0)),
+        _ => None,
+    }
+}
+
+/// A name that gets a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Assignment {
+    pub token: TokenId,
+    /// `None` if it is one of several results, or there is none.
+    pub value: Option<ExprId>,
+    /// The statement, or the field of a constructor.
+    pub span: Span,
+}
+
+/// A name after a dot or a colon, or before `=` in a constructor.
+#[derive(Clone, Copy, Debug)]
+pub struct FieldUse {
+    pub token: TokenId,
+    pub owner: Prefix,
+    pub is_write: bool,
+}
+
+#[derive(Default)]
+pub struct Facts {
+    /// Each list is in the order of the text. A declaration with no value is left out.
+    pub locals: FxHashMap<VariableId, Vec<Assignment>>,
+    pub globals: FxHashMap<Symbol, Vec<Assignment>>,
+    pub fields: FxHashMap<Symbol, Vec<(Prefix, Assignment)>>,
+    /// In the order of the text.
+    pub field_uses: Vec<FieldUse>,
+    /// What is indexed with brackets, and whether to assign.
+    pub indexed: Vec<(Prefix, bool)>,
+    /// Each callee. The call is its next suffix.
+    pub calls: Vec<Prefix>,
+    /// The first value of each `return`, by function.
+    pub returns: FxHashMap<Option<ExprId>, Vec<ExprId>>,
+    /// What the function of a method was put in.
+    pub receivers: FxHashMap<ExprId, Prefix>,
+    /// The arguments of each call of `setmetatable`.
+    pub metatables: Vec<(ExprId, ExprId)>,
+    /// The last token of each expression whose being nil is allowed for.
+    pub tested: FxHashSet<TokenId>,
+}
+
+impl Facts {
+    pub fn of(unit: &Unit) -> Self {
+        let mut facts = Self::default();
+        facts.statements(unit);
+        facts.expressions(&unit.tree);
+        facts.field_uses.sort_by_key(|it| (it.token, !it.is_write));
+        facts.field_uses.dedup_by_key(|it| it.token);
+        facts
+            .locals
+            .values_mut()
+            .chain(facts.globals.values_mut())
+            .for_each(|all| all.sort_by_key(|it| it.token));
+        facts.fields.values_mut().for_each(|all| all.sort_by_key(|(_, it)| it.token));
+        facts
+    }
+
+    pub fn field_at(&self, token: TokenId) -> Option<&FieldUse> {
+        self.field_uses.binary_search_by_key(&token, |it| it.token).ok().map(|at| &self.field_uses[at])
+    }
+
+    fn statements(&mut self, unit: &Unit) {
+        let tree = &unit.tree;
+        let mut returned = Vec::new();
+        for stmt in tree.stmts() {
+            let span = stmt.span;
+            match &stmt.kind {
+                StmtKind::Local { names, values } => {
+                    let is_open = values.last().is_some_and(|&it| tree.is_open(it));
+                    for (index, &token) in
+                        names.iter().enumerate().filter(|(index, _)| is_open || *index < values.len())
+                    {
+                        self.assign_name(unit, Assignment { token, value: values.get(index).copied(), span });
+                    }
+                }
+                &StmtKind::LocalFunction { name, function } => {
+                    self.assign_name(unit, Assignment { token: name, value: Some(function), span });
+                }
+                &StmtKind::Function { target, function } => {
+                    self.assign(unit, target, Some(function), span);
+                    let length = suffixes(tree, target).len().checked_sub(1);
+                    self.receivers.extend(length.map(|length| (function, Prefix(target, length))));
+                }
+                StmtKind::Assign { targets, values } => {
+                    for (index, &target) in targets.iter().enumerate() {
+                        self.assign(unit, target, values.get(index).copied(), span);
+                    }
+                }
+                StmtKind::If { branches, .. } => {
+                    branches.iter().for_each(|&(condition, _)| self.test(tree, condition))
+                }
+                StmtKind::While { condition, .. } | StmtKind::Repeat { condition, .. } => {
+                    self.test(tree, *condition)
+                }
+                StmtKind::Return(values) => returned.extend(values.first()),
+                _ => {}
+            }
+        }
+        self.share_out(tree, returned);
+    }
+
+    /// An expression comes after its parts, so each function takes the returned values that are left inside it.
+    fn share_out(&mut self, tree: &Tree, returned: Vec<ExprId>) {
+        let (mut later, mut unclaimed) = (returned.into_iter().peekable(), Vec::new());
+        for (id, function) in tree.exprs().filter(|&(id, _)| tree.function(id).is_some()) {
+            unclaimed.extend(std::iter::from_fn(|| later.next_if(|&it| it < id)));
+            let outside = unclaimed.iter().rposition(|&it| tree[it].span.start < function.span.start);
+            self.returns.insert(Some(id), unclaimed.split_off(outside.map_or(0, |at| at + 1)));
+        }
+        unclaimed.extend(later);
+        self.returns.insert(None, unclaimed);
+    }
+
+    fn expressions(&mut self, tree: &Tree) {
+        for (id, expr) in tree.exprs() {
+            match &expr.kind {
+                ExprKind::Table(fields) => {
+                    for field in fields {
+                        if let Key::Name(token) = field.key {
+                            let span = Span { start: token, end: tree[field.value].span.end };
+                            self.assign_field(
+                                tree,
+                                Prefix(id, 0),
+                                Assignment { token, value: Some(field.value), span },
+                            );
+                        }
+                    }
+                }
+                ExprKind::Chain(_, suffixes) => {
+                    suffixes
+                        .iter()
+                        .enumerate()
+                        .for_each(|(length, it)| self.suffix(tree, Prefix(id, length), it));
+                }
+                ExprKind::Unary(T::Not, operand) => self.test(tree, *operand),
+                ExprKind::Binary(first, rest) => {
+                    let mut left = *first;
+                    for &(operator, right) in rest {
+                        match (operator, &tree[left].kind, &tree[right].kind) {
+                            (T::And | T::Or, ..) | (T::Equal | T::NotEqual, _, ExprKind::Nil) => {
+                                self.test(tree, left)
+                            }
+                            (T::Equal | T::NotEqual, ExprKind::Nil, _) => self.test(tree, right),
+                            _ => {}
+                        }
+                        // In `unpack or table.unpack`, each is for a Lua that lacks the other.
+                        if let (T::Or, Some(a), Some(b)) =
+                            (operator, Self::last_name(tree, left), Self::last_name(tree, right))
+                            && tree.text(a) == tree.text(b)
+                        {
+                            self.tested.insert(b);
+                        }
+                        left = right;
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn suffix(&mut self, tree: &Tree, owner: Prefix, suffix: &Suffix) {
+        match &suffix.kind {
+            SuffixKind::Field(name) | SuffixKind::Method(name) => {
+                // The dot stands in for a name that is not typed yet.
+                self.field_uses.push(FieldUse {
+                    token: name.unwrap_or(suffix.span.start),
+                    owner,
+                    is_write: false,
+                });
+            }
+            SuffixKind::Index(_) => self.indexed.push((owner, false)),
+            SuffixKind::Call(arguments) => {
+                self.calls.push(owner);
+                match (name_of(tree, owner).map(|it| tree.text(it)), &arguments[..]) {
+                    (Some("setmetatable"), &[table, metatable]) => self.metatables.push((table, metatable)),
+                    (Some("type" | "pcall" | "assert"), &[first, ..]) => self.test(tree, first),
+                    _ => {}
+                }
+            }
+        }
+    }
+
+    fn last_name(tree: &Tree, expr: ExprId) -> Option<TokenId> {
+        match (&tree[expr].kind, tree.last_suffix(expr)) {
+            (ExprKind::Name(token), _) | (_, Some(SuffixKind::Field(Some(token)))) => Some(*token),
+            _ => None,
+        }
+    }
+
+    fn test(&mut self, tree: &Tree, expr: ExprId) {
+        match &tree[expr].kind {
+            ExprKind::Parenthesized(inner) => self.test(tree, *inner),
+            ExprKind::Binary(_, rest) if let Some(&(T::And | T::Or, last)) = rest.last() => {
+                self.test(tree, last)
+            }
+            _ => self.tested.extend(Self::last_name(tree, expr)),
+        }
+    }
+
+    fn assign(&mut self, unit: &Unit, target: ExprId, value: Option<ExprId>, span: Span) {
+        let tree = &unit.tree;
+        let owner = Prefix(target, suffixes(tree, target).len().saturating_sub(1));
+        match (&tree[target].kind, tree.last_suffix(target)) {
+            (&ExprKind::Name(token), _) => self.assign_name(unit, Assignment { token, value, span }),
+            (_, Some(&SuffixKind::Field(Some(token)))) => {
+                self.assign_field(tree, owner, Assignment { token, value, span })
+            }
+            (_, Some(SuffixKind::Index(_))) => self.indexed.push((owner, true)),
+            _ => {}
+        }
+    }
+
+    fn assign_name(&mut self, unit: &Unit, assignment: Assignment) {
+        let Some(occurrence) = unit.scopes.at(assignment.token) else { return };
+        match occurrence.binding {
+            Binding::Local(id) | Binding::Upvalue(id) => self.locals.entry(id).or_default().push(assignment),
+            Binding::Global => self.globals.entry(occurrence.name).or_default().push(assignment),
+        }
+    }
+
+    fn assign_field(&mut self, tree: &Tree, owner: Prefix, assignment: Assignment) {
+        let Some(name) = tree.token(assignment.token).symbol else { return };
+        self.field_uses.push(FieldUse { token: assignment.token, owner, is_write: true });
+        self.fields.entry(name).or_default().push((owner, assignment));
+        if name_of(tree, owner).is_some_and(|it| tree.text(it) == "_G") {
+            self.globals.entry(name).or_default().push(assignment);
+        }
+    }
+}

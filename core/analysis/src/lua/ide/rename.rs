@@ -1,0 +1,158 @@
+//! Renames a thing in every file, or refuses if the program could then behave differently.
+
+use std::path::PathBuf;
+
+use ferrule_boards::lua::Entry;
+use ferrule_lua::ast::{ExprId, ExprKind};
+use ferrule_lua::scope::{Access, VariableId, VariableKind};
+use ferrule_lua::{TokenKind, is_name};
+use text_size::{TextRange, TextSize};
+
+use super::mention::{Identity, Mention};
+use crate::lua::infer::{Inference, Value, arguments};
+use crate::lua::{Script, shown_path};
+use crate::{Location, Refusal, Source};
+
+type Verdict = Result<(), Refusal>;
+
+fn refuse_if(condition: bool, reason: impl FnOnce() -> String) -> Verdict {
+    if condition { Err(Refusal(reason())) } else { Ok(()) }
+}
+
+pub fn prepare_rename(script: Script<'_>, offset: TextSize) -> Result<TextRange, Refusal> {
+    origin(&Inference::likely(script), offset).map(|(it, _)| script.range(it.token))
+}
+
+fn origin<'db>(inference: &Inference<'db>, offset: TextSize) -> Result<(Mention<'db>, Identity), Refusal> {
+    let script = inference.script;
+    let origin = Mention::at(script, offset).ok_or_else(|| Refusal("there is no name here".into()))?;
+    let (name, identity) = (origin.name(), origin.identity(inference));
+    let reason = match identity {
+        Identity::Local(_, id) if script.scopes[id].kind == VariableKind::Implicit => {
+            "is declared by Lua itself"
+        }
+        Identity::Global if script.api.get("", name).is_some() => "belongs to the firmware",
+        Identity::Field(Value::Of(_)) => "is in one of the firmware's tables",
+        Identity::Field(_) if name.starts_with("__") => "has a meaning of its own in Lua",
+        _ if origin.definition(inference).is_none() => "has no known definition",
+        _ => return Ok((origin, identity)),
+    };
+    Err(Refusal(format!("`{name}` {reason}")))
+}
+
+/// The places to write the new name in, file by file.
+pub fn rename(
+    script: Script<'_>,
+    offset: TextSize,
+    new: &str,
+    files: impl Iterator<Item = PathBuf>,
+) -> Result<Vec<Location>, Refusal> {
+    let inference = Inference::likely(script);
+    let (origin, identity) = origin(&inference, offset)?;
+    let old = origin.name();
+    if new == old {
+        return Ok(Vec::new());
+    }
+    refuse_if(!is_name(new), || format!("`{new}` cannot be a name"))?;
+    let is_local = matches!(identity, Identity::Local(..));
+    let others = (!is_local).then_some(files).into_iter().flatten().map(|path| script.db.file_at(&path));
+    let mut seen = rustc_hash::FxHashSet::default();
+    let scripts =
+        [script.file()].into_iter().chain(others).filter(|&it| seen.insert(it)).map(|it| script.sibling(it));
+
+    let mut places = Vec::new();
+    for script in scripts {
+        let path = || shown_path(script.db, script.module, script.file());
+        let (mentions, others): (Vec<_>, Vec<_>) =
+            Mention::all(script, old).partition(|it| it.identity(&inference) == identity);
+        let is_involved = !mentions.is_empty();
+        refuse_if(is_involved && !script.tree.errors.is_empty(), || {
+            format!("{} has a syntax error", path())
+        })?;
+        let is_taken = || format!("`{new}` already means something in {}", path());
+        match identity {
+            Identity::Local(_, id) => refuse_if(would_capture(script, id, new), is_taken)?,
+            _ => {
+                refuse_if(Mention::all(script, new).any(|it| it.identity(&inference) == identity), is_taken)?
+            }
+        }
+        if identity == Identity::Global || is_local {
+            refuse_if(would_be_hidden(&mentions, identity, new), is_taken)?;
+        }
+        if !is_local {
+            let is_spelt = script.tree.tokens.iter().any(|it| {
+                it.kind == TokenKind::String
+                    && it.symbol.is_some_and(|it| script.tree.symbols.text(it) == old)
+            });
+            refuse_if(is_spelt, || format!("`{old}` is also a string in {}, which may be its key", path()))?;
+        }
+        match identity {
+            Identity::Global => {
+                refuse_if(script.api.get("", new).is_some(), || format!("`{new}` belongs to the firmware"))?
+            }
+            Identity::Field(root) => {
+                refuse_if(new.starts_with("__"), || format!("`{new}` may have a meaning of its own in Lua"))?;
+                let is_unclear = others.iter().any(|it| it.identity(&inference) == Identity::Unknown);
+                refuse_if(is_unclear, || {
+                    format!("{} has a `{old}` that may or may not be this one", path())
+                })?;
+                let is_data = !origin.value(&inference).is_function();
+                refuse_if(escapes(&inference, script, root, is_data), || {
+                    format!(
+                        "{} passes the table on or computes its keys, so its fields' names may matter",
+                        path()
+                    )
+                })?;
+            }
+            _ => {}
+        }
+        let source = Source::File(script.file());
+        places.extend(mentions.iter().map(|it| Location { source, range: script.range(it.token) }));
+    }
+    Ok(places)
+}
+
+/// Whether a use of `new`, where the variable is visible, would come to mean the variable.
+fn would_capture(script: Script<'_>, id: VariableId, new: &str) -> bool {
+    let uses = script.scopes.within(script.scopes[id].visible).iter();
+    let mut uses = uses.filter(|it| it.access != Access::Declare && script.tree.symbols.text(it.name) == new);
+    uses.any(|it| it.binding.variable().is_none_or(|other| other.index() < id.index()))
+}
+
+/// Whether a local named `new` stands between a use and what it means.
+fn would_be_hidden(mentions: &[Mention<'_>], identity: Identity, new: &str) -> bool {
+    let Some(Mention { script, .. }) = mentions.first() else { return false };
+    let is_inner =
+        |other: VariableId| !matches!(identity, Identity::Local(_, id) if other.index() < id.index());
+    let rivals = script
+        .scopes
+        .variables()
+        .filter(|(id, it)| is_inner(*id) && script.tree.symbols.text(it.name) == new);
+    rivals.into_iter().any(|(_, rival)| {
+        let from = &mentions[mentions.partition_point(|it| it.token < rival.visible.start)..];
+        from.iter().take_while(|it| it.token < rival.visible.end).any(|it| it.binding().is_some())
+    })
+}
+
+/// Whether code that we do not follow may look at the table's keys. The project's own functions may call its methods
+/// only by names that we would see, but they can also send its data anywhere.
+fn escapes<'db>(inference: &Inference<'db>, script: Script<'db>, root: Value, is_data: bool) -> bool {
+    let is_ours = |value| inference.lineage(script, value).last() == Some(&root);
+    let holds_it = |argument: ExprId| {
+        let mut pending = vec![argument];
+        std::iter::from_fn(move || {
+            let expr = pending.pop()?;
+            if let ExprKind::Table(fields) = &script.tree[expr].kind {
+                pending.extend(fields.iter().map(|it| it.value).filter(|_| is_data));
+            }
+            Some(expr)
+        })
+        .any(|it| is_ours(inference.expr(script, it)))
+    };
+    script.facts.indexed.iter().any(|&(owner, _)| is_ours(inference.prefix(script, owner)))
+        || script.facts.calls.iter().any(|&call| match inference.prefix(script, call) {
+            Value::Api(Entry { owner: "", name: "setmetatable" | "getmetatable" | "type", .. }) => false,
+            Value::Function(..) if !is_data => false,
+            _ => arguments(script.tree, call).iter().any(|&it| holds_it(it)),
+        })
+}
