@@ -1,4 +1,4 @@
-//! The `main.py` of a new project.
+//! The `main.py` or `init.lua` of a new project.
 
 use ferrule_boards::Board;
 
@@ -19,4 +19,18 @@ pub fn program(board: &Board) -> String {
     format!(
         "import time\n\n{setup}while True:\n    {on}\n    time.sleep(0.5)\n    {off}\n    time.sleep(0.5)\n"
     )
+}
+
+/// A program that blinks the same LED, if the board has NodeMCU's firmware.
+pub fn lua_program(board: &Board) -> Option<String> {
+    let (pin, setup) = match board.lua().name {
+        // This firmware numbers the pins as its development board does.
+        "esp8266" => ("4 -- D4, which is GPIO 2.".into(), "gpio.mode(led, gpio.OUTPUT)"),
+        "esp32" => (format!("{USUAL_LED_GPIO} --"), "gpio.config({ gpio = led, dir = gpio.OUT })"),
+        _ => return None,
+    };
+    Some(format!(
+        "local led = {pin} Use the pin that your LED is on.\nlocal level = 0\n\n{setup}\n\n\
+         tmr.create():alarm(500, tmr.ALARM_AUTO, function()\n  level = 1 - level\n  gpio.write(led, level)\nend)\n"
+    ))
 }
