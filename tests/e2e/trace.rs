@@ -57,3 +57,15 @@ fn a_trace_that_cannot_be_made_is_refused_before_the_run() {
     }
     assert_eq!(std::fs::read_to_string(project.path("main.py")).unwrap(), "print('ran')");
 }
+
+#[test]
+fn pwm_is_traced_until_its_pin_is_taken_away_or_the_run_ends() {
+    let source = "import time\nfrom machine import PWM, Pin\n\
+        slow = PWM(2, freq=10, duty_u16=20000)\nPWM(4, freq=8, duty_u16=30000)\nPWM(6, freq=500000, duty_u16=30000)\n\
+        time.sleep_ms(170)\nslow.duty_u16(65535)\ntime.sleep_ms(100)\nPin(2, Pin.OUT, value=0)\ntime.sleep(3600)";
+    let trace = trace_of(&Project::new(&[("main.py", source)]));
+    assert_eq!(changes(&trace, "GPIO2"), [(0, 0), (0, 1), (3, 0), (10, 1), (13, 0), (17, 1), (27, 0)]);
+    let rises = changes(&trace, "GPIO4").into_iter().filter(|&(_, level)| level == 1);
+    assert_eq!(Vec::from_iter(rises.map(|(time, _)| time)), [0, 12, 25, 37]);
+    assert_eq!(trace.matches("\nx").count(), 1);
+}

@@ -123,8 +123,10 @@ impl Clock {
         }
     }
 
-    /// Ends early if Ctrl-C is pressed.
+    /// Ends early if Ctrl-C is pressed, or with the run.
     pub fn sleep(&mut self, host: &mut dyn Host, duration: Duration) {
+        let duration =
+            self.limit.map_or(duration, |limit| duration.min(limit.saturating_sub(self.simulated)));
         let duration = if self.skips_sleeps { duration } else { host.sleep(duration).min(duration) };
         self.slept = self.slept.saturating_add(duration);
         if self.skips_sleeps || self.host_start.is_none() {

@@ -127,6 +127,7 @@ impl Machine {
         let high = pin.level();
         let is_wave = |pin: &Pin| pin.function == Function::Pwm;
         let is_reported = high != before.level() && (before.is_output() || pin.is_output());
+        let begins_wave = is_wave(pin) && (!is_wave(&before) || pin.alt != before.alt);
         if !is_reported && !is_wave(pin) && (high != before.level() || is_wave(&before)) {
             host.pin_sensed(PinChange { gpio, high, at: self.now });
         }
@@ -139,6 +140,9 @@ impl Machine {
             }
             self.pio.sense(gpio, high);
             self.interrupts.raise(Source::Pin(gpio), if high { EDGE_RISING } else { EDGE_FALLING });
+        }
+        if begins_wave {
+            self.show_wave(host, gpio);
         }
     }
 }

@@ -113,6 +113,9 @@ pub trait Host {
     /// The level of a pin that is no output has changed, or may have. The edges of PWM are left out.
     fn pin_sensed(&mut self, _: PinChange) {}
 
+    /// PWM has taken a pin, or may have changed what it does there.
+    fn wave_changed(&mut self, _: &crate::Wave) {}
+
     /// Asked at each poll, and before a sleep of `wait`. Measuring takes a pass over the heap's table.
     fn wants_vitals(&mut self, _wait: Duration) -> bool {
         false

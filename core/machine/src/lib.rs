@@ -15,6 +15,7 @@ mod network;
 mod parts;
 mod pin;
 pub mod pio;
+mod pulses;
 mod pwm;
 mod registers;
 mod reset;
@@ -46,7 +47,7 @@ pub use parts::{
     PartFault, PartInput, PartKind, PartSpec, PartView, PinId, Setting, Step, check_parts, crc8, part_ids,
 };
 pub use pin::{EDGE_FALLING, EDGE_RISING, Function, LEVEL_HIGH, LEVEL_LOW, Pin, PinMode};
-pub use pwm::{Duty, PwmChannel, PwmFault, PwmOutput, PwmShortage, PwmSlice};
+pub use pwm::{Duty, PwmChannel, PwmFault, PwmOutput, PwmShortage, PwmSlice, Wave};
 pub use registers::Register;
 pub use reset::{ResetCause, Retained, Stored};
 pub use run::{NativeCode, Outcome, RunOptions, TracebackEntry, Uncaught};

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use ferrule_boards::Board;
-use ferrule_machine::{PartView, PinChange, Stream, Vitals};
+use ferrule_machine::{PartView, PinChange, Stream, Vitals, Wave};
 use ferrule_vm::debug::BoardState;
 use serde_json::{Value, json};
 
@@ -128,6 +128,10 @@ impl Console for DebugConsole {
 
     fn echoes_input(&self) -> bool {
         true
+    }
+
+    fn record_wave(&mut self, wave: &Wave) {
+        self.0.borrow().panel.add_wave(wave);
     }
 
     fn record_edge(&mut self, change: PinChange) {

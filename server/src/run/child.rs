@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Context;
-use ferrule_machine::{PartView, PinChange, Stream, Vitals};
+use ferrule_machine::{PartView, PinChange, Stream, Vitals, Wave};
 use ferrule_vm::{Outcome, RunOptions};
 
 use super::files::Files;
@@ -97,6 +97,10 @@ impl Console for Pipe {
 
     fn show_pins(&mut self, pins: &[Pin]) {
         report(&Report::Pins(pins.to_vec()));
+    }
+
+    fn record_wave(&mut self, wave: &Wave) {
+        self.panel.add_wave(wave);
     }
 
     fn record_edge(&mut self, change: PinChange) {

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant, SystemTime};
 
 use ferrule_boards::Board;
-use ferrule_machine::{FlashFolder, Host, Input, PartInput, PartView, PinChange, Stream, Vitals};
+use ferrule_machine::{FlashFolder, Host, Input, PartInput, PartView, PinChange, Stream, Vitals, Wave};
 
 use super::files::Files;
 use super::inbox::Inbox;
@@ -29,6 +29,8 @@ pub trait Console {
 
     /// Gets each edge of an output or an input at once.
     fn record_edge(&mut self, _: PinChange) {}
+
+    fn record_wave(&mut self, _: &Wave) {}
 
     fn show_part(&mut self, _: &PartView) {}
 
@@ -229,6 +231,10 @@ impl<C: Console> Host for RunHost<C> {
 
     fn show_vitals(&mut self, vitals: &Vitals<'_>) {
         self.console.show_vitals(vitals);
+    }
+
+    fn wave_changed(&mut self, wave: &Wave) {
+        self.console.record_wave(wave);
     }
 
     fn pin_sensed(&mut self, change: PinChange) {

@@ -6,7 +6,7 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use ferrule_boards::Board;
-use ferrule_machine::{PartView, PinChange, PinMode, Vitals};
+use ferrule_machine::{PartView, PinChange, PinMode, Vitals, Wave};
 use serde::{Deserialize, Serialize};
 
 const FRAME_INTERVAL: Duration = Duration::from_millis(50);
@@ -69,12 +69,16 @@ pub fn mode_name(mode: PinMode) -> &'static str {
 impl Frame {
     /// The last edge is always kept, so that the pin is left at its true level.
     fn add_edge(&mut self, PinChange { gpio, high, at }: PinChange) {
+        self.add_level(gpio, at, if high { Level::High } else { Level::Low });
+    }
+
+    fn add_level(&mut self, gpio: u8, at: Duration, level: Level) {
         let edges = self.edges.entry(gpio).or_default();
         if edges.len() > MAX_EDGES {
             edges.truncate(MAX_EDGES);
             edges[MAX_EDGES - 1].1 = Level::Busy;
         }
-        edges.push((micros(at), if high { Level::High } else { Level::Low }));
+        edges.push((micros(at), level));
     }
 }
 
@@ -131,6 +135,13 @@ impl Feed {
 
     pub fn add_edge(&self, change: PinChange) {
         self.edit(|frame| frame.add_edge(change));
+    }
+
+    pub fn add_wave(&self, wave: &Wave) {
+        match wave.edge_after(wave.since) {
+            Some(_) => self.edit(|frame| frame.add_level(wave.gpio, wave.since, Level::Busy)),
+            None => self.add_edge(wave.at(wave.since)),
+        }
     }
 
     pub fn add_part(&self, view: &PartView) {

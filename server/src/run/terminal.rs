@@ -5,7 +5,7 @@ use std::sync::mpsc::{self, Sender};
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
-use ferrule_machine::{Input, PinChange, Stream, Vitals};
+use ferrule_machine::{Input, PinChange, Stream, Vitals, Wave};
 
 use super::host::Console;
 use super::inbox::{Inbox, TIME_TO_END};
@@ -69,6 +69,12 @@ impl Console for Terminal {
     fn record_edge(&mut self, change: PinChange) {
         if let Some(trace) = &mut self.trace {
             trace.record(change);
+        }
+    }
+
+    fn record_wave(&mut self, wave: &Wave) {
+        if let Some(trace) = &mut self.trace {
+            trace.record_wave(wave);
         }
     }
 

@@ -7,12 +7,17 @@ use std::time::Duration;
 
 use anyhow::{Context, ensure};
 use ferrule_boards::Board;
-use ferrule_machine::PinChange;
+use ferrule_machine::{PinChange, Wave};
+
+/// Faster PWM would fill the disk, and is written as an unknown level.
+const MAX_WAVE_HERTZ: u32 = 100_000;
 
 /// Holds no date or path, so that the same run always gives the same bytes.
 pub struct Trace {
     file: BufWriter<File>,
-    levels: Vec<bool>,
+    levels: Vec<char>,
+    /// Each with the time of its next edge.
+    waves: Vec<(Duration, Wave)>,
     now: Duration,
 }
 
@@ -29,7 +34,8 @@ impl Trace {
         let is_named_vcd = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("vcd"));
         ensure!(is_named_vcd, "{}: its name must end in .vcd", refusal());
         let file = BufWriter::new(File::create(path).with_context(refusal)?);
-        let mut trace = Self { file, levels: vec![false; board.gpio_count.into()], now: Duration::ZERO };
+        let levels = vec!['0'; board.gpio_count.into()];
+        let mut trace = Self { file, levels, waves: Vec::new(), now: Duration::ZERO };
         trace.write_header(board).with_context(refusal)?;
         Ok(trace)
     }
@@ -45,14 +51,50 @@ impl Trace {
         writeln!(file, "$end")
     }
 
-    pub fn record(&mut self, PinChange { gpio, high, at }: PinChange) {
-        if std::mem::replace(&mut self.levels[usize::from(gpio)], high) != high {
-            self.advance(at);
-            or_exit(writeln!(self.file, "{}{}", u8::from(high), code(gpio)));
+    pub fn record(&mut self, change: PinChange) {
+        self.write_waves(change.at);
+        self.waves.retain(|(_, wave)| wave.gpio != change.gpio);
+        self.write_edge(change);
+    }
+
+    pub fn record_wave(&mut self, wave: &Wave) {
+        self.write_waves(wave.since);
+        self.waves.retain(|(_, other)| other.gpio != wave.gpio);
+        let edge = wave.edge_after(wave.since);
+        if edge.is_some() && wave.frequency() > MAX_WAVE_HERTZ {
+            return self.write_level(wave.gpio, 'x', wave.since);
         }
+        self.write_edge(wave.at(wave.since));
+        self.waves.extend(edge.map(|edge| (edge, wave.clone())));
     }
 
     pub fn advance(&mut self, to: Duration) {
+        self.write_waves(to);
+        self.write_time(to);
+    }
+
+    fn write_waves(&mut self, until: Duration) {
+        while let Some((edge, wave)) =
+            self.waves.iter_mut().filter(|(edge, _)| *edge < until).min_by_key(|(edge, _)| *edge)
+        {
+            let change = wave.at(*edge);
+            *edge = wave.edge_after(*edge).unwrap_or(Duration::MAX);
+            self.write_edge(change);
+        }
+    }
+
+    fn write_edge(&mut self, PinChange { gpio, high, at }: PinChange) {
+        self.write_level(gpio, if high { '1' } else { '0' }, at);
+    }
+
+    fn write_level(&mut self, gpio: u8, level: char, at: Duration) {
+        if std::mem::replace(&mut self.levels[usize::from(gpio)], level) != level {
+            self.write_time(at);
+            or_exit(writeln!(self.file, "{level}{}", code(gpio)));
+        }
+    }
+
+    fn write_time(&mut self, to: Duration) {
         if to > self.now {
             self.now = to;
             or_exit(writeln!(self.file, "#{}", to.as_nanos()));

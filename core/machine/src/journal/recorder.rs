@@ -166,6 +166,10 @@ impl Host for Recorder {
         self.show(|host| host.pin_changed(change));
     }
 
+    fn wave_changed(&mut self, wave: &crate::Wave) {
+        self.show(|host| host.wave_changed(wave));
+    }
+
     fn pin_sensed(&mut self, change: PinChange) {
         self.show(|host| host.pin_sensed(change));
     }

@@ -5,6 +5,7 @@
 
 mod dividers;
 mod slice;
+mod wave;
 
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -12,6 +13,7 @@ use std::time::Duration;
 pub use dividers::PwmFault;
 use ferrule_boards::{Port, TimerLine};
 pub use slice::{Duty, PwmChannel, PwmSlice};
+pub use wave::Wave;
 
 use crate::{Function, Host, Machine, Source};
 
@@ -110,6 +112,7 @@ impl Machine {
         slice.source = source.unwrap_or(slice.source);
         let result = work(slice, usize::from(output.channel) % slice.channels.len());
         self.advance_pwm(host, self.now, self.now);
+        self.pwm_candidates().for_each(|gpio| self.show_wave(host, gpio));
         result
     }
 
