@@ -18,6 +18,8 @@ mod lsp_features;
 mod lsp_protocol;
 mod lsp_run;
 mod lsp_workspace;
+mod lua_commands;
+mod lua_editing;
 mod mpy;
 mod mpy_cross;
 mod network;

@@ -91,7 +91,11 @@ impl Machine {
             self.edit_pin(host, gpio, |pin| pin.reset(board));
         }
         self.flash.remount();
+        let awake_at = self.clock.slept + BOOT_TIME;
         self.clock.sleep(host, BOOT_TIME);
+        if host.is_nudged() {
+            self.clock.count_wait(awake_at.saturating_sub(self.clock.slept));
+        }
         self.clock.restart();
         self.retained.woken_by.take_if(|_| self.next_cause != ResetCause::DeepSleep);
         Self {

@@ -22,6 +22,7 @@ use crate::source;
 pub struct Arguments {
     program: Option<String>,
     cwd: Option<String>,
+    workspace: Option<String>,
     args: Option<Vec<String>>,
     board: Option<String>,
     stop_on_entry: Option<bool>,
@@ -68,7 +69,9 @@ impl Arguments {
         ensure!(working_folder.is_dir(), "`cwd` is not a folder: {}", working_folder.display());
 
         let chosen = given(&self.board).map(|name| config::board_named(&name)).transpose();
-        let project = config::project_of(&program, chosen.map_err(anyhow::Error::msg)?.or(board_flag))?;
+        let workspace = given(&self.workspace).map(|it| normalize(&to_path(&it)));
+        let root = folder.ancestors().find(|it| Some(*it) == workspace.as_deref()).unwrap_or(&folder);
+        let project = config::project_in(&folder, root, chosen.map_err(anyhow::Error::msg)?.or(board_flag))?;
         let heap = self.heap.as_ref().map(|heap| parse_heap(&text_of(heap))).transpose();
         let time_limit = self.time_limit.as_ref().map(|time| parse_time(&text_of(time))).transpose();
         let time_limit = time_limit.map_err(|error| anyhow!("`for`: {error}"))?;

@@ -7,6 +7,7 @@ use std::sync::mpsc::Receiver;
 
 use ferrule_boards::Board;
 use ferrule_machine::Input;
+use ferrule_vm::Outcome;
 use ferrule_vm::debug::{self, Client, Order, Reason, Run, Setup, StackId, Stop};
 use serde_json::{Value, json};
 
@@ -17,6 +18,7 @@ use super::launch::{Arguments, Launch};
 use super::messages::{self, Answer, Request};
 use super::sources::Sources;
 use crate::config::ConfigError;
+use crate::excerpt;
 use crate::lsp::run_events::Ending;
 use crate::run::files::Files;
 use crate::run::host::RunHost;
@@ -89,8 +91,18 @@ pub fn serve(requests: Receiver<Option<Request>>, inbox: Inbox, board_flag: Opti
             (RunHost::new(project.board, files, console, inbox.clone()), setup)
         };
         let outcome = debug::run(&options, &source, Box::new(host), setup);
+        if let Some(Outcome::NotCompiled(error)) = &outcome {
+            let explanation =
+                excerpt::error_in(&options.script_name, &source, error.range, &error.message, None);
+            messages::note(&plain(&explanation));
+        }
         session.borrow_mut().end_run(outcome.as_ref().map(crate::run::exit_code));
     }
+}
+
+/// Without a terminal's colours.
+fn plain(text: &str) -> String {
+    anstream::adapter::strip_str(text).to_string()
 }
 
 fn capabilities() -> Value {
@@ -233,7 +245,7 @@ impl Session {
     fn prepare(&mut self, arguments: Arguments) -> Result<(), String> {
         let launch = arguments.prepare(self.board_flag).map_err(|error| {
             match error.downcast_ref::<Box<ConfigError>>() {
-                Some(error) => anstream::adapter::strip_str(&error.render()).to_string(),
+                Some(error) => plain(&error.render()),
                 None => format!("{error:#}"),
             }
         })?;

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::Project;
 
 /// Reached only when a test is failing.
-const PATIENCE: Duration = Duration::from_secs(60);
+pub(super) const PATIENCE: Duration = Duration::from_secs(60);
 
 pub struct Client {
     server: Child,
@@ -208,7 +208,7 @@ impl Drop for Client {
     }
 }
 
-fn read_message(output: &mut BufReader<ChildStdout>) -> Option<Value> {
+pub(super) fn read_message(output: &mut BufReader<ChildStdout>) -> Option<Value> {
     let mut header = String::new();
     while !header.ends_with("\r\n\r\n") {
         output.read_line(&mut header).ok().filter(|&count| count > 0)?;

@@ -1,6 +1,7 @@
 //! What the tests share: a scratch project, a terminal and a language client.
 
 mod client;
+pub mod dap;
 mod project;
 #[cfg(unix)]
 pub mod pty;

@@ -143,7 +143,7 @@ impl Vm {
             debugger.watchlist.entries.push(entry);
         }
         debugger.watchlist.stops_at_raised = breakpoints.raised;
-        debugger.watchlist.stops_at_uncaught = breakpoints.uncaught;
+        debugger.watchlist.stops_at_uncaught = breakpoints.uncaught && debugger.is_watched;
         debugger.arming = None;
     }
 

@@ -238,8 +238,7 @@ impl Vm {
         let (here, edit) = (debugger.here.position, Rc::new(edit));
         debugger.journal.branch();
         debugger.watchlist.branch(here);
-        debugger.history.drop_checkpoints_after(here);
-        debugger.history.edits.truncate(debugger.progress.edits_done);
+        debugger.history.branch(here, debugger.progress.edits_done);
         debugger.history.edits.push((here, edit.clone()));
         let result = self.make_edit(&edit);
         self.host.show_all();

@@ -185,36 +185,44 @@ impl Vm {
 
     /// Before an exception is reported. The run goes back to where it was raised, and stops there.
     pub(crate) fn debug_uncaught(&mut self, exception: Value) -> Res<()> {
-        if !self.is_heeded()?
-            || !self.debug().watchlist.stops_at_uncaught
-            || self.debug().goal.is_journey()
-            || self.is_instance(exception, types::SYSTEM_EXIT)
-        {
+        // A script that does not compile has nothing to look at.
+        let has_code = self.codes.iter().next().is_some();
+        if !self.is_heeded()? || !has_code || self.is_instance(exception, types::SYSTEM_EXIT) {
             return Ok(());
         }
         let now = self.event_position(u32::MAX);
         let debugger = self.debug_mut();
         let raise = debugger.progress.raises.iter().find(|(known, _)| *known == exception);
-        let origin = raise.map(|&(_, position)| position);
-        if origin.is_some() && std::mem::replace(&mut debugger.history.last_uncaught, origin) == origin {
-            return Ok(());
+        let (origin, history) = (raise.map(|&(_, position)| position), &mut debugger.history);
+        if debugger.watchlist.stops_at_uncaught && !debugger.goal.is_journey() {
+            // The run comes here again from that stop, and maybe past others that it has stopped for.
+            if history
+                .last_uncaught
+                .is_some_and(|(raised, reported)| now <= reported || origin == Some(raised))
+            {
+                return Ok(());
+            }
+            history.last_uncaught = Some((origin.unwrap_or(now), now));
+            if let Some(origin) = origin.filter(|&origin| history.reaches(origin)) {
+                return self.seek(origin, Reason::Uncaught);
+            }
         }
-        if let Some(origin) = origin.filter(|&origin| debugger.history.reaches(origin)) {
-            return self.seek(origin, Reason::Uncaught);
-        }
-        self.stop_in_place(now, Trouble::Exception(exception))
+        self.stop_in_place(Trouble::Exception(exception))
     }
 
     /// Before a fault ends the run.
     pub(crate) fn debug_fault(&mut self, cause: String) -> Res<()> {
-        if !self.is_heeded()? || !self.debug().watchlist.stops_at_uncaught {
-            return Ok(());
-        }
-        self.stop_in_place(self.event_position(u32::MAX), Trouble::Fault(cause))
+        if self.is_heeded()? { self.stop_in_place(Trouble::Fault(cause)) } else { Ok(()) }
     }
 
-    fn stop_in_place(&mut self, position: Position, trouble: Trouble) -> Res<()> {
-        self.debug_mut().here = Here { position, line: None, trouble: Some(trouble) };
+    fn stop_in_place(&mut self, trouble: Trouble) -> Res<()> {
+        let position = self.event_position(u32::MAX);
+        let debugger = self.debug_mut();
+        debugger.here = Here { position, line: None, trouble: Some(trouble) };
+        if debugger.goal.is_journey() || !debugger.watchlist.stops_at_uncaught {
+            return self.event(Event::Beat { is_waiting: false });
+        }
+        self.redo_edits();
         self.stop(Reason::Uncaught)
     }
 

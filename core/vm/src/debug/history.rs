@@ -80,8 +80,8 @@ pub(super) struct History {
     pub(super) edits: Vec<(Position, Rc<Edit>)>,
     /// Where each of the steps began that led here.
     pub(super) trail: Vec<Position>,
-    /// Where the uncaught exception was raised that the run has stopped for.
-    pub(super) last_uncaught: Option<Position>,
+    /// Where the last uncaught exception that the run stopped for was raised, and where it is reported.
+    pub(super) last_uncaught: Option<(Position, Position)>,
 }
 
 impl History {
@@ -117,6 +117,13 @@ impl History {
 
     pub(super) fn drop_checkpoints_after(&mut self, position: Position) {
         self.checkpoints.truncate(self.count_up_to(position));
+    }
+
+    /// Forgets what comes after `position`, where `edits_done` edits have been made.
+    pub(super) fn branch(&mut self, position: Position, edits_done: usize) {
+        self.drop_checkpoints_after(position);
+        self.edits.truncate(edits_done);
+        self.last_uncaught = self.last_uncaught.map(|(raised, reported)| (raised, reported.min(position)));
     }
 
     /// Drops those that are closest to their neighbours, for how far they are from the effort `now`.
