@@ -109,3 +109,14 @@ fn a_pin_says_what_it_can_do() {
     check_start("from machine import Pin\nPin(2$06)", "Pin(26)\nGPIO26: input, output, PWM, ADC");
     check_start("from machine import Pin\nPin('L$0ED')", "Pin(\"LED\")\nGPIO25");
 }
+
+#[test]
+fn viper_variables_show_the_compilers_types() {
+    let function = "@micropython.viper\ndef f(data: ptr16, other):\n  n = uint(data[0])\n  ";
+    check(
+        &format!("{function}$0n"),
+        "n: uint\nLocal variable of `f`. In viper, an unsigned 32-bit word that wraps",
+    );
+    assert!(hover(&format!("{function}$0data")).starts_with("data: ptr16\nParameter of `f`. In viper, the address"));
+    check(&format!("{function}$0other"), "other\nParameter of `f`");
+}

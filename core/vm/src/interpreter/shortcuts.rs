@@ -18,7 +18,7 @@ pub(super) fn tagged(left: Value, right: Value) -> Option<(i32, i32)> {
 
 /// Arithmetic on small ints whose result is one.
 #[inline(always)]
-fn on_ints(op: BinaryOp, left: i32, right: i32) -> Option<Value> {
+pub(super) fn on_ints(op: BinaryOp, left: i32, right: i32) -> Option<Value> {
     let (a, b) = (left >> 1, right >> 1);
     let word = match op {
         BinaryOp::Add => left.checked_add(right - 1)?,
@@ -48,7 +48,7 @@ impl Vm {
     }
 
     #[inline(always)]
-    fn quick_float(&mut self, number: f64) -> Option<Value> {
+    pub(super) fn quick_float(&mut self, number: f64) -> Option<Value> {
         let float = self.quick_block()?;
         self.mem.write(float.0, [types::FLOAT, Value::NULL]);
         self.mem.set_double(float, self.float.round(number));
@@ -63,7 +63,7 @@ impl Vm {
 
     /// On small ints and floats.
     #[inline(always)]
-    fn narrow_arithmetic(&mut self, op: BinaryOp, left: Value, right: Value) -> Option<Value> {
+    pub(super) fn narrow_arithmetic(&mut self, op: BinaryOp, left: Value, right: Value) -> Option<Value> {
         if op != BinaryOp::TrueDivide
             && let Some((left, right)) = tagged(left, right)
         {

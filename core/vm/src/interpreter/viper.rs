@@ -35,14 +35,14 @@ impl Vm {
         self.next_op()
     }
 
-    fn source(&self, source: Source) -> u32 {
+    pub(super) fn source(&self, source: Source) -> u32 {
         match source {
             Source::Reg(register) => self.register(register).0,
             Source::Const(word) => word,
         }
     }
 
-    fn indexed(&self, base: Reg, index: Source, width: Width) -> u32 {
+    pub(super) fn indexed(&self, base: Reg, index: Source, width: Width) -> u32 {
         self.register(base).0.wrapping_add(self.source(index).wrapping_mul(width.bytes()))
     }
 
@@ -65,8 +65,16 @@ impl Vm {
         }
     }
 
-    fn to_object(&mut self, ty: Type, word: u32) -> Res {
-        let number = if ty == Type::Int { (word as i32).into() } else { word.into() };
-        immediate(ty, word).map_or_else(|| self.new_int(number), Ok)
+    #[inline]
+    pub(super) fn quick_object(&mut self, ty: Type, word: u32) -> Option<Value> {
+        immediate(ty, word).or_else(|| self.quick_wide_int(number(ty, word)))
     }
+
+    fn to_object(&mut self, ty: Type, word: u32) -> Res {
+        self.quick_object(ty, word).map_or_else(|| self.new_int(number(ty, word)), Ok)
+    }
+}
+
+fn number(ty: Type, word: u32) -> i64 {
+    if ty == Type::Int { (word as i32).into() } else { word.into() }
 }

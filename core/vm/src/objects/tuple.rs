@@ -9,7 +9,8 @@ use crate::types::{self, TypeDef, field};
 use crate::value::{Res, Value};
 use crate::vm::Vm;
 
-const HEADER_BYTES: u32 = 8;
+pub(crate) const LEN: u8 = 1;
+pub(crate) const HEADER_BYTES: u32 = 8;
 /// The room that `tuple(iterable)` starts with.
 const FIRST_CAPACITY: u32 = 4;
 
@@ -40,7 +41,7 @@ pub(crate) const ITERATOR: TypeDef = TypeDef { next: Some(sequence::next), ..Typ
 
 #[inline(always)]
 pub(crate) fn items(vm: &Vm, tuple: Value) -> Items {
-    Items { address: tuple.0.wrapping_add(HEADER_BYTES), len: vm.mem.count(tuple, 1, 4) }
+    Items { address: tuple.0.wrapping_add(HEADER_BYTES), len: vm.mem.count(tuple, LEN, 4) }
 }
 
 fn size(len: usize) -> usize {

@@ -37,6 +37,10 @@ impl Item {
         (is_integer || matches!(typecode, b'e' | b'f' | b'd' | b'O' | b'P' | b'S')).then_some(Self(typecode))
     }
 
+    pub(crate) fn typecode(self) -> u8 {
+        self.0
+    }
+
     /// In bytes. It is the alignment too.
     #[inline(always)]
     pub(crate) fn size(self) -> usize {

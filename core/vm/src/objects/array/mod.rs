@@ -19,10 +19,10 @@ use crate::value::{Res, Value};
 use crate::vm::Vm;
 
 /// The typecode and `READ_ONLY` in the low byte, and above them the spare room or the offset, in items.
-const SHAPE: u8 = 1;
+pub(crate) const SHAPE: u8 = 1;
 pub(crate) const LEN: u8 = 2;
 pub(crate) const ITEMS: u8 = 3;
-const READ_ONLY: u32 = 0x80;
+pub(crate) const READ_ONLY: u32 = 0x80;
 const MAX_EXTRA: usize = 0xff_ffff;
 /// The items by which `append` grows a full array.
 const GROWTH: usize = 8;

@@ -128,6 +128,24 @@ fn on_wide(op: BinaryOp, a: i128, b: i128) -> Option<i128> {
     }
 }
 
+/// What hashes and checksums are made of. The digits that the board sets aside for these are one block.
+#[inline(always)]
+fn on_unsigned(op: BinaryOp, a: u64, b: u64) -> Option<u64> {
+    match op {
+        BinaryOp::And => Some(a & b),
+        BinaryOp::Or => Some(a | b),
+        BinaryOp::Xor => Some(a ^ b),
+        BinaryOp::Add => a.checked_add(b),
+        BinaryOp::Subtract => a.checked_sub(b),
+        BinaryOp::Multiply => a.checked_mul(b),
+        BinaryOp::FloorDivide => a.checked_div(b),
+        BinaryOp::Modulo => a.checked_rem(b),
+        BinaryOp::Lshift => (b < a.leading_zeros().into()).then(|| a << b),
+        BinaryOp::Rshift => (b < u64::BITS.into()).then(|| a >> b),
+        _ => None,
+    }
+}
+
 /// The operands are ints, a divisor is not zero, and a shift count is a positive word.
 fn calculate(vm: &mut Vm, op: BinaryOp, left: Value, right: Value) -> Res {
     let (a, b) = (vm.wide_of(left), vm.wide_of(right));
@@ -227,16 +245,16 @@ impl Vm {
     /// For the interpreter: arithmetic on ints of up to 127 bits, if it cannot raise and needs no collection.
     #[inline(never)]
     pub(crate) fn quick_wide_arithmetic(&mut self, op: BinaryOp, left: Value, right: Value) -> Option<Value> {
-        // What hashes and checksums are made of.
-        let unsigned = self.unsigned_of(left).zip(self.unsigned_of(right)).and_then(|(a, b)| match op {
-            BinaryOp::And => Some(a & b),
-            BinaryOp::Or => Some(a | b),
-            BinaryOp::Xor => Some(a ^ b),
-            BinaryOp::Add => a.checked_add(b),
-            BinaryOp::Lshift => (b < a.leading_zeros().into()).then(|| a << b),
-            BinaryOp::Rshift => (b < u64::BITS.into()).then(|| a >> b),
+        self.wide_arithmetic(op, left, right)
+    }
+
+    /// The same, for a caller whose `op` is a constant.
+    #[inline(always)]
+    pub(crate) fn wide_arithmetic(&mut self, op: BinaryOp, left: Value, right: Value) -> Option<Value> {
+        let unsigned = match (self.unsigned_of(left), self.unsigned_of(right)) {
+            (Some(a), Some(b)) => on_unsigned(op, a, b),
             _ => None,
-        });
+        };
         match unsigned {
             Some(result) => self.quick_result(op, left, right, result.into()),
             None => self.quick_signed_arithmetic(op, left, right),
@@ -261,8 +279,7 @@ impl Vm {
                 return Some(small);
             }
         }
-        let (int, digits) = (self.quick_block()?, self.quick_block()?);
-        Some(self.assemble_wide(int, digits.0, wide))
+        self.quick_wide_int(wide)
     }
 
     pub(crate) fn compare_ints(&self, left: Value, right: Value) -> Ordering {

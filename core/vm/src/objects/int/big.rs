@@ -137,7 +137,8 @@ impl Vm {
         let shape = Shape::of(wide);
         self.mem
             .write(int.0, [types::INT, Value(shape.negative.into()), Value(shape.len as u32), Value(digits)]);
-        self.mem.write(digits, [0, 32, 64, 96].map(|shift| Value((wide.unsigned_abs() >> shift) as u32)));
+        let word = |shift: u32| Value((wide.unsigned_abs() >> shift) as u32);
+        self.mem.write(digits, [word(0), word(32), word(64), word(96)]);
         int
     }
 
@@ -179,6 +180,13 @@ impl Vm {
         }
         let int = self.reserve_big(Shape::of(wide).len)?;
         Ok(self.fill_wide(int, wide))
+    }
+
+    /// An int that is not small, if that needs no collection.
+    #[inline(always)]
+    pub(crate) fn quick_wide_int(&mut self, wide: impl Into<i128>) -> Option<Value> {
+        let (int, digits) = (self.quick_block()?, self.quick_block()?);
+        Some(self.assemble_wide(int, digits.0, wide.into()))
     }
 
     pub(super) fn charge_limbs(&mut self, count: u64) -> Res<()> {
