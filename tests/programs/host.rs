@@ -101,5 +101,6 @@ pub fn options(board: &'static Board, script_name: &str) -> RunOptions {
         ticks_near_wrap: false,
         parts: Vec::new(),
         collect_always: false,
+        native_code: Default::default(),
     }
 }

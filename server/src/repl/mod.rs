@@ -51,6 +51,7 @@ pub fn options(project: &Project, folder: &Path, files: &Files, memory: &MemoryA
         time_limit: None,
         ticks_near_wrap: false,
         collect_always: false,
+        native_code: Default::default(),
         parts: project.parts.clone(),
     }
 }
