@@ -63,7 +63,7 @@ fn refuses_to_overwrite_a_source_or_another_output() {
         (&["a.py", "-o", "a.py"][..], "is the source itself"),
         (&["a.py", "lib/a.py", "-o", "out"], "would be written to"),
         (&["lib", "-s", "x.py"], "-s names one source"),
-        (&["empty"], "no .py file"),
+        (&["empty"], "no .py or .lua file"),
         (&["missing.py"], "cannot build missing.py"),
     ] {
         let outcome = project.ferrule(&[&["build"], args].concat());

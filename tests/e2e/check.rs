@@ -89,9 +89,11 @@ fn folders_are_searched_in_order_and_each_file_is_checked_once() {
 
 #[test]
 fn a_file_that_cannot_be_checked_does_not_stop_the_others() {
-    let project = Project::new(&[("main.py", "lost\n"), ("init.lua", "")]);
+    let project = Project::new(&[("main.py", "lost\n")]);
     project.write("huge.py", vec![b'#'; (16 << 20) + 1]);
-    for (name, reason) in [("missing.py", "os error"), ("huge.py", "limit of 16 MiB"), ("init.lua", "Lua")] {
+    for (name, reason) in
+        [("missing.py", "os error"), ("huge.py", "limit of 16 MiB"), ("missing.lua", "os error")]
+    {
         let outcome = project.ferrule(&["check", name, "main.py"]);
         assert_eq!(outcome.code, Some(2));
         assert!(outcome.stderr.starts_with(&format!("error: cannot check {name}: ")), "{outcome:?}");

@@ -98,7 +98,7 @@ impl Scopes {
         pass.scopes
     }
 
-    pub fn variables(&self) -> impl ExactSizeIterator<Item = (VariableId, &Variable)> {
+    pub fn variables(&self) -> impl ExactSizeIterator<Item = (VariableId, &Variable)> + Clone {
         self.variables.iter().enumerate().map(|(index, it)| (VariableId(index as u32), it))
     }
 

@@ -23,6 +23,14 @@ pub fn suffixes(tree: &Tree, expr: ExprId) -> &[Suffix] {
     }
 }
 
+/// Of the call that follows a callee.
+pub fn arguments(tree: &Tree, Prefix(chain, length): Prefix) -> &[ExprId] {
+    match &suffixes(tree, chain)[length].kind {
+        SuffixKind::Call(arguments) => arguments,
+        _ => &[],
+    }
+}
+
 /// The name that is all of a prefix.
 pub fn name_of(tree: &Tree, Prefix(expr, length): Prefix) -> Option<TokenId> {
     match tree[expr].kind {
@@ -77,6 +85,7 @@ impl Facts {
         let mut facts = Self::default();
         facts.statements(unit);
         facts.expressions(&unit.tree);
+        facts.follow_tests(unit);
         facts.field_uses.sort_by_key(|it| (it.token, !it.is_write));
         facts.field_uses.dedup_by_key(|it| it.token);
         facts
@@ -142,6 +151,33 @@ impl Facts {
         }
         unclaimed.extend(later);
         self.returns.insert(None, unclaimed);
+    }
+
+    /// Testing `f` after `local f = math.type` tests that field.
+    fn follow_tests(&mut self, unit: &Unit) {
+        let variables = self.tested.iter().filter_map(|&it| unit.scopes.at(it)?.binding.variable());
+        let variables: FxHashSet<_> = variables.collect();
+        let assignments = variables.iter().filter_map(|it| self.locals.get(it)).flatten();
+        self.tested.extend(assignments.filter_map(|it| Self::last_name(&unit.tree, it.value?)));
+    }
+
+    /// Each call of a plain name, with its arguments.
+    pub fn named_calls<'a>(
+        &'a self,
+        tree: &'a Tree,
+    ) -> impl Iterator<Item = (&'a str, Prefix, &'a [ExprId])> {
+        self.calls.iter().filter_map(|&it| Some((tree.text(name_of(tree, it)?), it, arguments(tree, it))))
+    }
+
+    /// Whether running the file may make globals whose names it does not spell.
+    pub fn computes_globals(&self, tree: &Tree) -> bool {
+        let is_globals = |prefix| name_of(tree, prefix).is_some_and(|it| tree.text(it) == "_G");
+        self.indexed.iter().any(|&(owner, is_write)| is_write && is_globals(owner))
+            || self.named_calls(tree).any(|(name, _, arguments)| match (name, arguments) {
+                ("setfenv" | "module", _) => true,
+                ("setmetatable" | "rawset", &[first, ..]) => is_globals(Prefix::whole(tree, first)),
+                _ => false,
+            })
     }
 
     fn expressions(&mut self, tree: &Tree) {

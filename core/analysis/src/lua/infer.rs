@@ -12,7 +12,7 @@ use ferrule_lua::{TokenId, TokenKind as T};
 use rustc_hash::FxHashMap;
 
 use super::Script;
-use super::facts::{Assignment, Prefix, name_of, suffixes};
+use super::facts::{Assignment, Prefix};
 use crate::db::File;
 
 const MAX_DEPTH: u32 = 100;
@@ -341,21 +341,5 @@ impl<'db> Script<'db> {
 
     pub(super) fn load(&self, loader: &str, name: &str) -> Option<File> {
         if loader == "require" { self.required(name) } else { self.loaded(name) }
-    }
-
-    /// Each call of a plain name, with its arguments.
-    pub(super) fn named_calls(&self) -> impl Iterator<Item = (&'db str, Prefix, &'db [ExprId])> + use<'db> {
-        let tree = self.tree;
-        self.facts
-            .calls
-            .iter()
-            .filter_map(move |&it| Some((tree.text(name_of(tree, it)?), it, arguments(tree, it))))
-    }
-}
-
-pub fn arguments(tree: &ferrule_lua::ast::Tree, Prefix(chain, length): Prefix) -> &[ExprId] {
-    match &suffixes(tree, chain)[length].kind {
-        SuffixKind::Call(arguments) => arguments,
-        _ => &[],
     }
 }

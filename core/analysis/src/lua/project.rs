@@ -21,6 +21,7 @@ struct Globals {
     /// Also fields of globals, as `string.trim`.
     assigned: Vec<Box<str>>,
     read: Vec<Box<str>>,
+    are_computed: bool,
 }
 
 /// Keeps no tree, since most files are never opened.
@@ -39,13 +40,18 @@ fn globals_of(db: &dyn Db, file: File) -> Globals {
         .occurrences
         .iter()
         .filter(|it| (it.binding, it.access) == (Binding::Global, Access::Read));
-    let mut globals = Globals { assigned, read: reads.map(|it| tree.text(it.token).into()).collect() };
+    let read = reads.map(|it| tree.text(it.token).into()).collect();
+    let mut globals = Globals { assigned, read, are_computed: facts.computes_globals(tree) };
     for list in [&mut globals.assigned, &mut globals.read] {
         list.sort_unstable();
         list.dedup();
         list.shrink_to_fit();
     }
     globals
+}
+
+pub fn computes_globals(db: &dyn Db, file: File) -> bool {
+    globals_of(db, file).are_computed
 }
 
 #[salsa::tracked]
@@ -70,7 +76,7 @@ pub struct Sharers {
 fn shared_globals(db: &dyn Db, project: Project) -> FxHashMap<Box<str>, Sharers> {
     let mut all: FxHashMap<_, Sharers> = FxHashMap::default();
     for &file in lua_files(db, project) {
-        let Globals { assigned, read } = globals_of(db, file);
+        let Globals { assigned, read, .. } = globals_of(db, file);
         assigned.iter().for_each(|name| all.entry(name.clone()).or_default().assigning.push(file));
         read.iter().for_each(|name| all.entry(name.clone()).or_default().reading.push(file));
     }

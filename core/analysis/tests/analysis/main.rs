@@ -6,6 +6,7 @@ mod completion;
 mod definition;
 mod fixture;
 mod hover;
+mod lua;
 mod references;
 mod rename;
 mod signature;

@@ -18,7 +18,8 @@ pub fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
     for occurrence in script.scopes.occurrences.iter().filter(|it| it.binding == Binding::Global) {
         uses.entry(occurrence.name).or_default().push(occurrence);
     }
-    let in_module = script.named_calls().any(|(name, ..)| matches!(name, "module" | "setfenv"));
+    let in_module =
+        script.facts.named_calls(script.tree).any(|(name, ..)| matches!(name, "module" | "setfenv"));
     for (symbol, assignments) in &script.facts.globals {
         // `_G.name = …` says what it means.
         let Some(writes) =

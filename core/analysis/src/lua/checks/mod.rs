@@ -8,6 +8,7 @@ mod unknown_field;
 
 use std::cell::Cell;
 
+use ferrule_lua::ast::StmtKind;
 use ferrule_lua::{Stage, TokenId, TokenKind};
 use ferrule_syntax::DeviceError;
 use text_size::TextRange;
@@ -101,7 +102,9 @@ fn broken_lines(script: Script<'_>) -> Ranges {
         let end = usize::from(range.end()) + rest.iter().position(is_line_end).unwrap_or(rest.len());
         TextRange::new((start as u32).into(), (end as u32).into())
     };
-    script.tree.errors.iter().filter(|it| it.stage != Stage::Compile).map(|it| line(it.range)).collect()
+    let lines = script.tree.errors.iter().filter(|it| it.stage != Stage::Compile).map(|it| line(it.range));
+    let statements = script.tree.stmts().iter().filter(|it| matches!(it.kind, StmtKind::Broken(_)));
+    lines.chain(statements.map(|it| script.tree.range(it.span))).collect()
 }
 
 /// The compiler finds these. This only shows them.

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Context, with_meant};
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::lua::facts::name_of;
+use crate::lua::project::computes_globals;
 use crate::lua::{Script, shown_path};
 
 pub const CODE: &str = "undefined-global";
@@ -64,7 +64,7 @@ fn surely_unset_until(script: Script<'_>) -> FxHashMap<Symbol, u32> {
     plain.map(|(&name, all)| (name, all[0].span.end)).collect()
 }
 
-/// Whether the file changes its environment, or runs code that we cannot see only for what that leaves behind.
+/// Whether the file or one that it loads computes globals, or it runs unknown code only for what that leaves behind.
 fn has_unseen_globals(script: Script<'_>) -> bool {
     let tree = script.tree;
     let bare_calls: FxHashSet<_> = tree
@@ -72,15 +72,17 @@ fn has_unseen_globals(script: Script<'_>) -> bool {
         .iter()
         .filter_map(|it| if let StmtKind::Call(call) = it.kind { Some(call) } else { None })
         .collect();
-    let is_globals = |prefix| name_of(tree, prefix).is_some_and(|it| tree.text(it) == "_G");
-    script.facts.indexed.iter().any(|&(owner, is_write)| is_write && is_globals(owner))
-        || script.named_calls().any(|(name, call, arguments)| match (name, arguments) {
-            ("setfenv" | "module", _) => true,
-            ("setmetatable" | "rawset", &[first, ..]) => is_globals(crate::lua::facts::Prefix::whole(tree, first)),
-            ("require" | "dofile" | "loadfile" | "loadstring", &[first, ..]) if bare_calls.contains(&call.0) => {
-                !matches!(tree[first].kind, ExprKind::String(it) if script.load(name, tree.symbols.text(it)).is_some())
+    script.facts.computes_globals(tree)
+        || script.facts.named_calls(tree).any(|call| {
+            let (name @ ("require" | "dofile" | "loadfile" | "loadstring"), call, &[first, ..]) = call else {
+                return false;
+            };
+            match tree[first].kind {
+                ExprKind::String(it) if let Some(file) = script.load(name, tree.symbols.text(it)) => {
+                    computes_globals(script.db, file)
+                }
+                _ => bare_calls.contains(&call.0),
             }
-            _ => false,
         })
 }
 
@@ -105,13 +107,12 @@ fn advise(cx: &Context<'_>, read: &Occurrence, diagnostic: Diagnostic) -> Diagno
     let mut is_declared_later = false;
     let meant = cx.closest(name, || {
         let locals = script.scopes.variables().map(|(_, it)| it);
-        let locals: Vec<_> = locals.collect();
-        is_declared_later = locals.iter().any(|it| {
+        is_declared_later = locals.clone().any(|it| {
             it.name == read.name
                 && it.token > read.token
                 && (it.function.is_none() || it.function == read.function)
         });
-        let visible = locals.into_iter().filter(|it| it.visible.contains(read.token)).map(|it| it.name);
+        let visible = locals.filter(|it| it.visible.contains(read.token)).map(|it| it.name);
         let own = visible.chain(script.facts.globals.keys().copied()).map(|it| script.tree.symbols.text(it));
         own.chain(script.api.members("").map(|it| it.name))
     });

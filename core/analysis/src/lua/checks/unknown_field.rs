@@ -27,9 +27,14 @@ pub fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
     }
     let tested = missing.iter().filter(|it| script.facts.tested.contains(&it.0));
     let tested: FxHashSet<_> = tested.map(|&(_, _, path, name)| (path, name)).collect();
+    let asks_version = script.tree.symbols.find("_VERSION").is_some();
     for (token, owner, path, name) in missing {
-        let severity =
-            if tested.contains(&(path, name)) { Severity::Hint } else { cx.severity_of_nil(token) };
+        let severity = match tested.contains(&(path, name)) {
+            true => Severity::Hint,
+            // The line may be for another Lua.
+            false if asks_version && STANDARD.get("", path).is_some() => Severity::Info,
+            false => cx.severity_of_nil(token),
+        };
         let what = if matches!(owner, Value::Of(_)) {
             format!("a {path} has no method")
         } else {

@@ -1,9 +1,10 @@
 //! Completion. Tokens say what kind of place the cursor is at. Editors cut the list down to what has been typed.
 
 use ferrule_boards::lua::{Entry, Kind};
+use ferrule_lua::scope::Access;
 use ferrule_lua::{TokenId, TokenKind as T};
 use rustc_hash::FxHashSet;
-use text_size::TextSize;
+use text_size::{TextRange, TextSize};
 
 use super::hover::{describe, role};
 use super::mention::local_definition;
@@ -70,8 +71,8 @@ fn candidates(script: Script<'_>, offset: TextSize) -> Vec<Candidate> {
         }
     }
     let before = at.checked_sub(1).map(|it| script.kind(it));
-    let is_declared = script.kind(at) == T::Name
-        && script.scopes.at(at).is_some_and(|it| it.access == ferrule_lua::scope::Access::Declare);
+    let is_declared =
+        script.kind(at) == T::Name && script.scopes.at(at).is_some_and(|it| it.access == Access::Declare);
     match before {
         Some(T::Dot | T::Colon) => {
             let field = script.facts.field_at(at - 1).or_else(|| script.facts.field_at(at));
@@ -144,8 +145,7 @@ fn files(inference: &Inference<'_>, string: TokenId, offset: TextSize) -> Vec<Ca
     let script = inference.script;
     let Some(loader) = inference.loader_of(string) else { return Vec::new() };
     let separator = if loader == "require" { '.' } else { '/' };
-    let typed =
-        script.written(text_size::TextRange::new(script.range(string).start() + TextSize::new(1), offset));
+    let typed = script.written(TextRange::new(script.range(string).start() + TextSize::new(1), offset));
     let folder = &typed[..typed.rfind(separator).map_or(0, |at| at + 1)];
     let next_part = |path: String| {
         let name = match loader {

@@ -1,12 +1,13 @@
 //! What a name is: in a few lines, and as a colour.
 
 use ferrule_boards::lua::{Entry, Kind};
-use ferrule_lua::ast::Function;
+use ferrule_lua::ast::{Function, Span};
 use ferrule_lua::scope::{Binding, VariableKind};
 use ferrule_lua::{TokenId, TokenKind};
 use text_size::{TextRange, TextSize};
 
 use super::mention::Mention;
+use crate::checks::fixes::margin;
 use crate::lua::infer::{Definition, Inference, Value};
 use crate::lua::{Script, shown_path};
 use crate::{Colour, Description, Hover, NameRole};
@@ -41,8 +42,7 @@ pub fn describe(asker: Script<'_>, definition: Definition, value: Value) -> Desc
         Some(Some(VariableKind::Loop)) => ("", "Loop variable"),
         Some(Some(_)) => ("local ", "Local"),
     };
-    let is_literal =
-        |it: &ferrule_lua::ast::Span| it.end == it.start + 1 && script.kind(it.start) != TokenKind::Name;
+    let is_literal = |it: &Span| it.end == it.start + 1 && script.kind(it.start) != TokenKind::Name;
     let literal =
         assignment.value.map(|it| script.tree[it].span).filter(is_literal).and_then(|it| script.brief(it));
     let signature = match (value, literal) {
@@ -82,7 +82,7 @@ pub fn comment_above(script: Script<'_>, token: TokenId) -> Option<String> {
     let mut parts = Vec::new();
     for &comment in comments.iter().rev() {
         let gap = script.written(TextRange::new(comment.end(), start));
-        let is_alone = crate::checks::fixes::margin(script.source, comment.start()).is_some();
+        let is_alone = margin(script.source, comment.start()).is_some();
         if !is_alone || !gap.trim().is_empty() || gap.lines().count() > 1 + usize::from(!gap.ends_with('\n'))
         {
             break;

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use ferrule_lua::ast::Span;
 use ferrule_lua::scope::{Access, Binding, VariableId, VariableKind};
 use ferrule_lua::{TokenId, TokenKind};
 use rustc_hash::FxHashSet;
@@ -106,8 +107,7 @@ impl<'db> Mention<'db> {
 pub fn local_definition(script: Script<'_>, id: VariableId) -> Definition {
     let variable = &script.scopes[id];
     let declared = script.facts.locals.get(&id).map(|all| all[0]).filter(|it| it.token == variable.token);
-    let bare =
-        Assignment { token: variable.token, value: None, span: ferrule_lua::ast::Span::of(variable.token) };
+    let bare = Assignment { token: variable.token, value: None, span: Span::of(variable.token) };
     Definition::User(
         script.file(),
         declared.filter(|_| variable.kind != VariableKind::Implicit).unwrap_or(bare),

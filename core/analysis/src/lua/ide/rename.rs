@@ -9,7 +9,8 @@ use ferrule_lua::{TokenKind, is_name};
 use text_size::{TextRange, TextSize};
 
 use super::mention::{Identity, Mention};
-use crate::lua::infer::{Inference, Value, arguments};
+use crate::lua::facts::arguments;
+use crate::lua::infer::{Inference, Value};
 use crate::lua::{Script, shown_path};
 use crate::{Location, Refusal, Source};
 

@@ -4,8 +4,10 @@ use ferrule_lua::TokenKind as T;
 use ferrule_lua::ast::{Block, ExprKind, Span, StmtKind, SuffixKind};
 use text_size::{TextRange, TextSize};
 
+use super::mention::Mention;
 use crate::ide::{Folds, nested_ranges};
 use crate::lua::Script;
+use crate::lua::facts::suffixes;
 use crate::{Fold, FoldKind};
 
 fn blocks<'db>(script: Script<'db>) -> impl Iterator<Item = &'db Block> {
@@ -55,11 +57,10 @@ pub fn folds(script: Script<'_>) -> Vec<Fold> {
 pub fn selections(script: Script<'_>, offset: TextSize) -> Vec<TextRange> {
     let tree = script.tree;
     let exprs = tree.exprs().flat_map(|(id, expr)| {
-        let prefixes =
-            crate::lua::facts::suffixes(tree, id).iter().map(|it| Span { end: it.span.end, ..expr.span });
+        let prefixes = suffixes(tree, id).iter().map(|it| Span { end: it.span.end, ..expr.span });
         prefixes.chain([expr.span])
     });
-    let token = super::mention::Mention::at(script, offset).map_or(tree.token_from(offset), |it| it.token);
+    let token = Mention::at(script, offset).map_or(tree.token_from(offset), |it| it.token);
     let spans = tree
         .stmts()
         .iter()

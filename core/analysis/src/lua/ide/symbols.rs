@@ -2,6 +2,7 @@
 
 use ferrule_lua::TokenKind;
 use ferrule_lua::ast::Span;
+use ferrule_lua::scope::VariableKind;
 
 use super::hover::parameters;
 use crate::lua::Script;
@@ -19,7 +20,7 @@ pub fn symbols(script: Script<'_>) -> Vec<Symbol> {
         let assignments = facts.locals.get(&id).map_or(&[][..], Vec::as_slice);
         all.extend(assignments.iter().filter(|it| is_function(it)).map(|it| symbol(script, *it, None)));
         if variable.function.is_none()
-            && variable.kind == ferrule_lua::scope::VariableKind::Local
+            && variable.kind == VariableKind::Local
             && !assignments.iter().any(is_function)
         {
             let bare = Assignment { token: variable.token, value: None, span: Span::of(variable.token) };

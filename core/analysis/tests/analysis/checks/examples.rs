@@ -75,7 +75,8 @@ fn the_page_of_checks_is_their_documentation() {
 fn every_check_that_can_be_ignored_is_documented() {
     let listed = ferrule_analysis::ignorable_code("?").unwrap_err();
     for code in listed.split_once("the checks are ").unwrap().1.split(", ") {
-        assert!(sections().iter().any(|it| it.starts_with(&format!("## `{code}`"))), "{code}");
+        let is_luas = read(&in_crate("../../docs/lua.md")).contains(&format!("| `{code}` |"));
+        assert!(is_luas || sections().iter().any(|it| it.starts_with(&format!("## `{code}`"))), "{code}");
     }
 }
 

@@ -1,0 +1,45 @@
+use super::lua;
+
+/// The lines that change, or the refusal.
+fn rename(project: &str, name: &str) -> String {
+    let fixture = lua(project);
+    match fixture.snapshot().rename(fixture.module, fixture.cursor, name, fixture.files()).unwrap() {
+        Ok(places) => Vec::from_iter(places.iter().map(|it| fixture.place(it.source, it.range))).join(" "),
+        Err(refusal) => refusal.0,
+    }
+}
+
+#[test]
+fn every_use_is_renamed() {
+    for (project, expected) in [
+        ("local a$0 = 1\ndo local a = 2 end\nreturn a", "init:1 init:3"),
+        ("local b = 1\nlocal a$0 = b\nreturn a", "init:2 init:3"),
+        ("#- x.lua\nfunction f() end\n#- y.py\nf = 1\n#- init.lua\nf$0()\n_G.f()", "init:1 init:2 x:1"),
+        (
+            "#- m.lua\nlocal M = {}\nfunction M.f() end\nreturn M\n#- init.lua\nrequire('m').f$0()",
+            "init:1 m:2",
+        ),
+    ] {
+        assert_eq!(rename(project, "b"), expected, "{project}");
+    }
+}
+
+#[test]
+fn what_could_change_the_program_is_refused() {
+    for (project, name, reason) in [
+        ("local a$0 = 1", "end", "cannot be a name"),
+        ("local a$0 = 1 print(a)", "print", "already means"),
+        ("local a$0 = 1 do local b print(a) end", "b", "already means"),
+        ("a$0 = 1 local b print(a)", "b", "already means"),
+        ("a$0 = 1", "gpio", "firmware"),
+        ("gpio.wr$0ite()", "b", "firmware"),
+        ("function t:m() return se$0lf end", "b", "Lua itself"),
+        ("a$0 = 1 print(_G['a'])", "b", "also a string"),
+        ("local c = {ss$0id = 1} wifi.sta.config(c)", "b", "passes the table on"),
+        ("local t = {a$0 = 1} return function(x) return x.a end", "b", "may or may not"),
+        ("local a$0 = = 1", "b", "syntax error"),
+    ] {
+        let outcome = rename(project, name);
+        assert!(outcome.contains(reason), "{project}: {outcome}");
+    }
+}
