@@ -80,6 +80,15 @@ impl Entry {
         }
     }
 
+    /// The type of the first argument that this method's callbacks get.
+    pub fn passes_to_callbacks(&self) -> Option<&'static str> {
+        match self.owner {
+            "Server" => Some("Socket"),
+            "Timer" | "Socket" | "UdpSocket" | "MqttClient" => Some(self.owner),
+            _ => None,
+        }
+    }
+
     pub fn signature(&self) -> String {
         let rest = match self.kind {
             Kind::Function { parameters, result: Some(result), .. } => format!("({parameters}) -> {result}"),

@@ -78,6 +78,8 @@ pub struct Scopes {
     variables: Vec<Variable>,
     /// In the order of the text.
     pub occurrences: Vec<Occurrence>,
+    /// For each token, its place among the occurrences, or a place past them.
+    by_token: Vec<u32>,
 }
 
 impl std::ops::Index<VariableId> for Scopes {
@@ -94,8 +96,11 @@ impl Scopes {
         let mut pass =
             Pass { tree, scopes: Self::default(), innermost, live: Vec::new(), function: None, depth: 0 };
         pass.block(&tree.body);
-        pass.scopes.occurrences.sort_by_key(|it| it.token);
-        pass.scopes
+        let mut scopes = pass.scopes;
+        scopes.occurrences.sort_by_key(|it| it.token);
+        scopes.by_token = vec![u32::MAX; tree.tokens.len()];
+        (0..).zip(&scopes.occurrences).for_each(|(place, it)| scopes.by_token[it.token as usize] = place);
+        scopes
     }
 
     pub fn variables(&self) -> impl ExactSizeIterator<Item = (VariableId, &Variable)> + Clone {
@@ -103,7 +108,7 @@ impl Scopes {
     }
 
     pub fn at(&self, token: TokenId) -> Option<&Occurrence> {
-        self.occurrences.binary_search_by_key(&token, |it| it.token).ok().map(|at| &self.occurrences[at])
+        self.occurrences.get(*self.by_token.get(token as usize)? as usize)
     }
 
     pub fn within(&self, span: Span) -> &[Occurrence] {

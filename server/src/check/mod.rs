@@ -60,7 +60,7 @@ pub fn run(args: &Args, board_flag: Option<&'static Board>) -> anyhow::Result<Ex
 }
 
 /// Lua files share their globals, so they share a database. It drops its trees after each batch of this many.
-const LUA_BATCH: usize = 256;
+const LUA_BATCH: usize = 64;
 
 /// In the order of the targets.
 fn check_all(targets: &[Target], format: Format) -> Vec<anyhow::Result<Report>> {

@@ -70,7 +70,12 @@ pub fn apply_comments(
 ) {
     let mut directives = Vec::new();
     for &comment in comments {
-        let text = crate::displayable(&source[Range::from(comment)]);
+        let bytes = &source[Range::from(comment)];
+        // Most comments can be neither `ferrule:` nor `noqa`.
+        if memchr::memchr3(b':', b'q', b'Q', bytes).is_none() {
+            continue;
+        }
+        let text = crate::displayable(bytes);
         let mut start = comment.start();
         for text in text.split(marker) {
             directives.extend(Reader { text, start }.directive(found).map(|it| (comment, it)));

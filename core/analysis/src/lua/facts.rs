@@ -74,6 +74,8 @@ pub struct Facts {
     pub returns: FxHashMap<Option<ExprId>, Vec<ExprId>>,
     /// What the function of a method was put in.
     pub receivers: FxHashMap<ExprId, Prefix>,
+    /// What each function that is written as an argument is passed to.
+    pub callbacks: FxHashMap<ExprId, Prefix>,
     /// The arguments of each call of `setmetatable`.
     pub metatables: Vec<(ExprId, ExprId)>,
     /// The last token of each expression whose being nil is allowed for.
@@ -240,6 +242,8 @@ impl Facts {
             SuffixKind::Index(_) => self.indexed.push((owner, false)),
             SuffixKind::Call(arguments) => {
                 self.calls.push(owner);
+                let functions = arguments.iter().filter(|&&it| tree.function(it).is_some());
+                self.callbacks.extend(functions.map(|&it| (it, owner)));
                 match (name_of(tree, owner).map(|it| tree.text(it)), &arguments[..]) {
                     (Some("setmetatable"), &[table, metatable]) => self.metatables.push((table, metatable)),
                     (Some("type" | "pcall" | "assert"), &[first, ..]) => self.test(tree, first),

@@ -163,6 +163,7 @@ impl<'db> Inference<'db> {
             let receiver = variable.function.and_then(|it| script.facts.receivers.get(&it));
             match receiver {
                 _ if is_given && self.is_strict => Value::Unknown,
+                _ if let Some(of) = self.passed_by_firmware(script, id) => Value::Of(of),
                 Some(&table) if is_given && script.tree.symbols.text(variable.name) == "self" => {
                     self.prefix(script, table)
                 }
@@ -172,6 +173,15 @@ impl<'db> Inference<'db> {
                 ),
             }
         })
+    }
+
+    fn passed_by_firmware(&self, script: Script<'db>, id: VariableId) -> Option<&'static str> {
+        let (function, token) = (script.scopes[id].function?, script.scopes[id].token);
+        (script.tree.function(function)?.parameters.first() == Some(&token)).then_some(())?;
+        let Value::Api(callee) = self.prefix(script, *script.facts.callbacks.get(&function)?) else {
+            return None;
+        };
+        callee.passes_to_callbacks()
     }
 
     pub fn global(&self, script: Script<'db>, name: &'db str) -> Value {

@@ -236,9 +236,13 @@ impl Generator<'_> {
     fn call(&mut self, function: u32, arguments: &[ExprId], span: Span) -> Place {
         let last = self.list(arguments);
         let open = last.filter(Value::is_open);
-        open.inspect(|&it| self.spread(it, None));
+        if let Some(open) = open {
+            self.spread(open, None);
+        }
         self.at = span.end;
-        last.filter(|it| !it.is_open()).map(|it| self.in_next_register(it));
+        if let Some(last) = last.filter(|it| !it.is_open()) {
+            self.in_next_register(last);
+        }
         let count = if open.is_some() { 0 } else { self.code.free.saturating_sub(function) };
         let pc = self.emit(Op::Call, function, count, 2);
         self.code.set_last_line(self.tree.token(span.start).line);
@@ -287,7 +291,9 @@ impl Generator<'_> {
             self.store_batch(table, items, 0);
             items -= 1;
         } else if items > stored {
-            waiting.map(|last| self.in_next_register(last));
+            if let Some(last) = waiting {
+                self.in_next_register(last);
+            }
             self.store_batch(table, items, items - stored);
         }
         self.code.change(pc, |it| it.with_b(encode_size(items)).with_c(encode_size(keyed)));

@@ -110,7 +110,9 @@ impl Generator<'_> {
                 to_end = self.join(to_end, skips);
             }
         }
-        otherwise.inspect(|body| self.block(body));
+        if let Some(body) = otherwise {
+            self.block(body);
+        }
         self.land_here(to_end);
     }
 
@@ -213,7 +215,9 @@ impl Generator<'_> {
             self.reserve(lacking);
             return;
         }
-        last.map(|it| self.in_next_register(it));
+        if let Some(last) = last {
+            self.in_next_register(last);
+        }
         if lacking > 0 {
             let first = self.reserve(lacking);
             self.load_nil(first, lacking);

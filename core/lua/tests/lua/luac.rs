@@ -13,7 +13,7 @@ fn compare(sources: impl Iterator<Item = String>) {
         let reason = "luac5.1 is not on PATH (apt install lua5.1)";
         assert!(env::var("CI").as_deref() != Ok("true"), "{reason}");
         // Not `eprintln!`, which the test runner hides when a test passes.
-        return writeln!(io::stderr(), "SKIPPED a comparison with luac: {reason}").unwrap();
+        return _ = writeln!(io::stderr(), "SKIPPED a comparison with luac: {reason}");
     }
     let folder = tempfile::tempdir().unwrap();
     let mut refusals = 0;

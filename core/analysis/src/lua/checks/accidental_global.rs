@@ -1,8 +1,9 @@
-//! An assignment that makes a global, where `local` may have been meant. Each name is reported once.
+//! An assignment that makes a global, where `local` may have been meant. Each name is reported once,
+//! and its other uses get a hint under a code of their own.
 
 use ferrule_lua::scope::{Binding, Occurrence};
 use ferrule_lua::{TokenId, TokenKind};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Context, with_meant};
 use crate::checks::fixes;
@@ -11,8 +12,21 @@ use crate::lua::Script;
 use crate::lua::facts::Assignment;
 
 pub const CODE: &str = "accidental-global";
+pub const USE: &str = "global-use";
 
 pub fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
+    assignments(cx, found);
+    let (script, reported) = (cx.script, FxHashSet::from_iter(found.iter().map(|it| it.range)));
+    for it in script.scopes.occurrences.iter().filter(|it| it.binding == Binding::Global) {
+        let (name, range) = (script.tree.text(it.token), script.range(it.token));
+        if script.api.get("", name).is_none() && !reported.contains(&range) {
+            let message = format!("`{name}` is a global that this file assigns");
+            found.push(Diagnostic::new(Severity::Hint, USE, range, message));
+        }
+    }
+}
+
+fn assignments(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
     let script = cx.script;
     let mut uses: FxHashMap<_, Vec<&Occurrence>> = FxHashMap::default();
     for occurrence in script.scopes.occurrences.iter().filter(|it| it.binding == Binding::Global) {
@@ -22,11 +36,11 @@ pub fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
         script.facts.named_calls(script.tree).any(|(name, ..)| matches!(name, "module" | "setfenv"));
     for (symbol, assignments) in &script.facts.globals {
         // `_G.name = …` says what it means.
-        let Some(writes) =
-            assignments.iter().map(|it| script.scopes.at(it.token)).collect::<Option<Vec<_>>>()
-        else {
+        let plain = assignments.iter().filter_map(|it| Some((*it, script.scopes.at(it.token)?)));
+        let (plain, writes): (Vec<Assignment>, Vec<&Occurrence>) = plain.unzip();
+        if writes.is_empty() {
             continue;
-        };
+        }
         let at = writes.iter().position(|it| it.function.is_none()).unwrap_or(0);
         let (write, uses, name) = (writes[at], &uses[symbol], script.tree.symbols.text(*symbol));
         let say = |severity, message| Diagnostic::new(severity, CODE, script.range(write.token), message);
@@ -34,8 +48,8 @@ pub fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
             found.push(say(Severity::Hint, format!("this replaces the built-in `{name}` for every file")));
             continue;
         }
-        let is_shared = script.is_used_elsewhere(name);
-        let fix = (!is_shared).then(|| make_local(script, assignments[at], uses)).flatten();
+        let is_shared = plain.len() < assignments.len() || script.is_used_elsewhere(name);
+        let fix = (!is_shared).then(|| make_local(script, plain[at], uses)).flatten();
         if write.function.is_none() || is_shared || in_module {
             found.push(
                 say(Severity::Hint, format!("`{name}` is a global, which every file shares")).with_fixes(fix),
@@ -46,7 +60,7 @@ pub fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
         let meant = (!is_read).then(|| cx.closest(name, || visible_locals(script, write.token))).flatten();
         // One that is read first, or by other functions, keeps state on purpose.
         let is_slip =
-            uses.iter().all(|it| it.function == write.function) && first_use_assigns(assignments[at], uses);
+            uses.iter().all(|it| it.function == write.function) && first_use_assigns(plain[at], uses);
         let severity = if is_slip && name != "_" { Severity::Warning } else { Severity::Info };
         let diagnostic = say(severity, format!("this function makes `{name}` a global"));
         found.push(match meant {

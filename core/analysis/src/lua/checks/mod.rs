@@ -31,9 +31,10 @@ const CHECKS: &[Check] = &[
 ];
 
 /// Besides `unused-name`, which Python has too.
-pub const CODES: [&str; 5] = [
+pub const CODES: [&str; 6] = [
     undefined_global::CODE,
     accidental_global::CODE,
+    accidental_global::USE,
     unknown_field::CODE,
     locals::SHADOWED,
     newer_escape::CODE,

@@ -21,7 +21,7 @@ fn an_undefined_global_is_as_severe_as_it_is_certain() {
         ("dofile('secrets.lua') print(SSID)", "SSID Info undefined-global"),
         ("#- a.lua\n_G[...] = 1\n#- init.lua\nprint(require('a'), x)", "x Info undefined-global"),
         ("f()\nfunction f() end", "f Error undefined-global, f Hint accidental-global"),
-        ("_G.n = 1 print(n, gpio.HIGH, u8g2.anything)", ""),
+        ("_G.n = 1 print(n, gpio.HIGH, u8g2.anything)", "n Hint global-use"),
         ("#- board: pico\n#- a.lua\ngpio.write(os.time())", "gpio Error undefined-global"),
         ("print(x) -- ferrule: ignore[undefined-global]\n-- ferrule: ignore\nprint(y)", ""),
         ("goto done\nprint(1)", "goto Error syntax"),
@@ -31,9 +31,15 @@ fn an_undefined_global_is_as_severe_as_it_is_certain() {
 #[test]
 fn a_forgotten_local_is_told_from_shared_state() {
     expect(&[
-        ("return function() n = 1 return n end", "n Warning accidental-global"),
-        ("return function() n = 1 end, function() return n end", "n Info accidental-global"),
-        ("n = 0 return function() n = n + 1 end", "n Hint accidental-global"),
+        ("return function() n = 1 return n end", "n Warning accidental-global, n Hint global-use"),
+        (
+            "return function() n = 1 end, function() return n end",
+            "n Info accidental-global, n Hint global-use",
+        ),
+        (
+            "n = 0 return function() n = n + 1 end",
+            "n Hint accidental-global, n Hint global-use, n Hint global-use",
+        ),
         ("#- b.lua\nprint(n)\n#- a.lua\nreturn function() n = 1 end", "n Hint accidental-global"),
     ]);
 }

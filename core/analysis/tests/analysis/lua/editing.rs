@@ -66,6 +66,7 @@ fn completion_suits_the_place() {
         ("local led = require('led').new(1)\nled:$0", "blink", "__index"),
         ("do local gone end local here\npr$0", "here", "gone"),
         ("function f(pin)\n  $0\nend", "pin", "os"),
+        ("net.createServer():listen(80, function(c) c:$0 end)", "send", "listen"),
         ("con$0", "connect", "Led"),
         ("require('$0')", "led", "init"),
     ] {
