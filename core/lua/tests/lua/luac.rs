@@ -13,7 +13,9 @@ fn compare(sources: impl Iterator<Item = String>) {
         let reason = "luac5.1 is not on PATH (apt install lua5.1)";
         assert!(env::var("CI").as_deref() != Ok("true"), "{reason}");
         // Not `eprintln!`, which the test runner hides when a test passes.
-        return _ = writeln!(io::stderr(), "SKIPPED a comparison with luac: {reason}");
+        return io::stderr()
+            .write_all(format!("SKIPPED a comparison with luac: {reason}\n").as_bytes())
+            .unwrap();
     }
     let folder = tempfile::tempdir().unwrap();
     let mut refusals = 0;
