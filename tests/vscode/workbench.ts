@@ -1,5 +1,6 @@
 /** Real VS Code with the built extension: code-server, seen through Chromium. */
 
+import { createVSIX } from "@vscode/vsce";
 import assert from "node:assert/strict";
 import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
@@ -8,7 +9,7 @@ import { tmpdir } from "node:os";
 import path from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Browser, chromium, type Locator, type Page } from "playwright-core";
+import { type Browser, chromium, type FrameLocator, type Locator, type Page } from "playwright-core";
 import which from "which";
 
 export const REPOSITORY = path.resolve(__dirname, "../..");
@@ -36,6 +37,8 @@ const SETTINGS = {
   "window.title": "${activeEditorShort}${separator}${rootName}",
   "workbench.colorTheme": "Dark Modern",
   "workbench.editor.enablePreview": false,
+  "workbench.preferredDarkColorTheme": "Dark Modern",
+  "workbench.preferredLightColorTheme": "Light Modern",
   "workbench.secondarySideBar.defaultVisibility": "hidden",
   "workbench.startupEditor": "none",
 };
@@ -71,6 +74,12 @@ function listeningUrl(server: ChildProcess): Promise<string> {
   });
 }
 
+export interface Options {
+  trustEverything?: boolean;
+  /** The files of another extension to install. */
+  neighbour?: Record<string, string>;
+}
+
 export class Workbench {
   private constructor(
     private readonly home: string,
@@ -80,7 +89,7 @@ export class Workbench {
   ) {}
 
   /** `CODE_SERVER` and `CHROMIUM` name the programs if they are not on `PATH`. */
-  static async start({ trustEverything = true } = {}): Promise<Workbench> {
+  static async start({ trustEverything = true, neighbour }: Options = {}): Promise<Workbench> {
     const codeServer = await which(process.env.CODE_SERVER ?? "code-server");
     const executablePath = await which(process.env.CHROMIUM ?? "chromium");
     const home = await mkdtemp(path.join(tmpdir(), "ferrule-vscode-"));
@@ -100,8 +109,17 @@ export class Workbench {
       "--extensions-dir",
       path.join(home, "extensions"),
     ];
-    const vsix = path.join(REPOSITORY, "editors/vscode/ferrule.vsix");
-    execFileSync(codeServer, [...folders, "--install-extension", vsix], { env });
+    const packages = [path.join(REPOSITORY, "editors/vscode/ferrule.vsix")];
+    if (neighbour) {
+      const [cwd, packagePath] = [path.join(home, "neighbour"), path.join(home, "neighbour.vsix")];
+      await writeFiles(cwd, neighbour);
+      const leniency = { allowMissingRepository: true, skipLicense: true, dependencies: false };
+      await createVSIX({ cwd, packagePath, ...leniency });
+      packages.push(packagePath);
+    }
+    execFileSync(codeServer, [...folders, ...packages.flatMap((vsix) => ["--install-extension", vsix])], {
+      env,
+    });
 
     const browser = await chromium.launch({
       executablePath,
@@ -151,6 +169,9 @@ export class Workbench {
 export class Window {
   readonly problems: Locator;
   readonly terminalRows: Locator;
+  readonly notifications: Locator;
+  /** The page in the one webview that is open. */
+  readonly webview: FrameLocator;
 
   constructor(
     readonly page: Page,
@@ -158,6 +179,8 @@ export class Window {
   ) {
     this.problems = page.locator(".markers-panel .monaco-list-row");
     this.terminalRows = page.locator(".terminal-wrapper.active .xterm-rows > div");
+    this.notifications = page.locator(".notification-list-item-message");
+    this.webview = page.frameLocator("iframe.webview.ready").frameLocator("#active-frame");
   }
 
   /** An item of the status bar; the extension's are `ferrule.ferrule.NAME`. */
@@ -217,6 +240,22 @@ export class Window {
       await this.page.keyboard.up("Control");
       await this.page.locator(".tab.active", { hasText: opened }).waitFor({ timeout: 5000 });
     });
+  }
+
+  async picture(name: string): Promise<void> {
+    await this.page.screenshot({ path: path.join(REPOSITORY, "target/vscode", `${name}.png`) });
+  }
+
+  /** Needs a webview, which is the last to take a new theme. */
+  async pictureInBothThemes(name: string): Promise<void> {
+    for (const [theme, next] of [
+      ["dark", "light"],
+      ["light", "dark"],
+    ] as const) {
+      await this.picture(`${name}-${theme}`);
+      await this.command("Preferences: Toggle between Light/Dark Themes");
+      await this.webview.locator(`body.vscode-${next}`).waitFor();
+    }
   }
 
   private async quickOpen(query: string, label: string): Promise<void> {

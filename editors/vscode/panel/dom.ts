@@ -29,3 +29,9 @@ export function section(title: string, controls: Node[], ...body: Node[]): HTMLE
   const header = html("header", {}, html("h2", {}, title), ...controls);
   return html("section", { "aria-label": title }, header, ...body);
 }
+
+export function button(label: string, press: () => void): HTMLButtonElement {
+  const element = html("button", {}, label);
+  element.addEventListener("click", press);
+  return element;
+}

@@ -24,7 +24,7 @@ export class Timeline {
   show({ edges, sample }: BoardState, now: number): void {
     const span = Number(this.span.value);
     const rows = Object.entries(edges).flatMap(([gpio, changes]) => {
-      const name = sample?.pins[Number(gpio)]?.name ?? `GPIO${gpio}`;
+      const name = sample?.pins.find((pin) => pin.gpio === Number(gpio))?.name ?? `GPIO${gpio}`;
       const { line, busy } = wave(changes, now - span, now);
       const frame = { viewBox: `0 0 ${WAVE_WIDTH} ${WAVE_HEIGHT}`, preserveAspectRatio: "none" };
       const label = { role: "img", "aria-label": `Levels of ${name}` };

@@ -51,7 +51,9 @@ async function main(): Promise<void> {
     external: ["vscode"],
   });
   await build({
-    entryPoints: ["main.ts", "style.css"].map((name) => path.join(extension, "panel", name)),
+    entryPoints: ["board.ts", "board.css", "profile.ts", "profile.css"].map((name) =>
+      path.join(extension, "panel", name),
+    ),
     outdir: path.join(dist, "panel"),
     bundle: true,
     minify: true,

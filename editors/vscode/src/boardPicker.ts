@@ -1,5 +1,9 @@
 import * as vscode from "vscode";
+import { usesNodeMcu } from "./detection";
+import { NODEMCU_BOARDS } from "./protocol";
 import type { Server } from "./server";
+
+const OFFERED = "offeredNodeMcuBoard";
 
 /** The board's name in the status bar, and the list that a click on it opens. */
 export class BoardPicker implements vscode.Disposable {
@@ -43,16 +47,32 @@ export class BoardPicker implements vscode.Disposable {
       placeHolder: "The board to check and run for",
       matchOnDescription: true,
     });
-    if (!choice) return;
+    if (choice) await this.choose(choice.board);
+  }
+
+  /** On any other board, NodeMCU's modules are undefined globals. Asks once per workspace. */
+  async offerNodeMcu(document: vscode.TextDocument, state: vscode.Memento): Promise<void> {
+    if (state.get(OFFERED) || !usesNodeMcu(document.getText())) return;
+    const { current, boards } = await this.server.boards(document.uri);
+    if (NODEMCU_BOARDS.includes(current) || state.get(OFFERED)) return;
+    await state.update(OFFERED, true);
+    const choice = await vscode.window.showInformationMessage(
+      "This Lua file uses NodeMCU's modules. Which board should Ferrule check and run it for?",
+      ...boards.filter(({ name }) => NODEMCU_BOARDS.includes(name)),
+    );
+    if (choice) await this.choose(choice.name);
+  }
+
+  dispose(): void {
+    this.item.dispose();
+  }
+
+  private async choose(board: string | undefined): Promise<void> {
     const { Workspace, Global } = vscode.ConfigurationTarget;
     const settings = vscode.workspace.getConfiguration("ferrule");
     const target = vscode.workspace.workspaceFolders ? Workspace : Global;
     // Only an empty value in the workspace undoes a board in the user's settings.
     const unset = target === Workspace && settings.inspect("board")?.globalValue ? "" : undefined;
-    await settings.update("board", choice.board ?? unset, target);
-  }
-
-  dispose(): void {
-    this.item.dispose();
+    await settings.update("board", board ?? unset, target);
   }
 }

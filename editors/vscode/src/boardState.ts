@@ -8,6 +8,8 @@ export interface BoardState {
   /** The latest run. */
   run?: { script: string; boardTitle: string };
   running: boolean;
+  /** By the debugger. */
+  paused: boolean;
   /** Simulated microseconds. */
   now: number;
   sample?: Sample;
@@ -20,7 +22,7 @@ export type ToPanel = { kind: "state"; state: BoardState } | RunEvent;
 export type FromPanel = { kind: "ready" | "run" | "stop" | "addPart" } | { kind: "part"; input: PartInput };
 
 export function emptyState(): BoardState {
-  return { running: false, now: 0, edges: {}, parts: [] };
+  return { running: false, paused: false, now: 0, edges: {}, parts: [] };
 }
 
 /** May change `state` in place. */
@@ -31,7 +33,29 @@ export function applied(state: BoardState, event: ToPanel): BoardState {
     case "started":
       return { ...emptyState(), running: true, run: { script: event.script, boardTitle: event.boardTitle } };
     case "ended":
-      return { ...state, running: false };
+      return { ...state, running: false, paused: false };
+    case "resumed":
+      return { ...state, paused: false };
+    case "rewound": {
+      const before = Object.entries(state.edges).map(
+        ([gpio, edges]) => [gpio, edges.filter(([at]) => at <= event.at)] as const,
+      );
+      const edges = Object.fromEntries(before.filter(([, edges]) => edges.length > 0));
+      return {
+        ...state,
+        edges,
+        now: event.at,
+        sample: state.sample && { ...state.sample, at: event.at, wait: 0 },
+      };
+    }
+    case "paused":
+      // Going back can land in a busy stretch, or just before an edge of the same microsecond.
+      for (const { gpio, mode, high } of state.sample?.pins ?? []) {
+        const level = high ? "high" : "low";
+        const edges = state.edges[gpio];
+        if (edges && mode !== "PWM" && edges.at(-1)?.[1] !== level) edges.push([state.now, level]);
+      }
+      return { ...state, paused: true };
     case "board":
       state.sample = event.sample ?? state.sample;
       state.now = Math.max(state.now, event.sample?.at ?? 0);

@@ -1,4 +1,4 @@
-/** Tells MicroPython from ordinary Python, which share VS Code's `python` language. */
+/** Tells a board's code from ordinary Python and Lua, with which it shares VS Code's languages. */
 
 import { readdir, readFile, stat } from "node:fs/promises";
 import path from "node:path";
@@ -22,6 +22,21 @@ export function importedNames(source: string): string[] {
   return [...imports].flatMap(([, from, list]) =>
     (from ?? list ?? "").split(",").flatMap((item) => /\w+/.exec(item) ?? []),
   );
+}
+
+const LUA_STRING_OR_COMMENT =
+  /(?:--)?\[(=*)\[[^]*?(?:\]\1\]|$)|--.*|"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?/g;
+/** Names that are NodeMCU's alone. A bare `node` or `file` is a common variable. */
+const NODEMCU_NAME =
+  /(?<![\w.:])(?:gpio\.(?:mode|config|trig|write)|tmr\.(?:create|alarm|delay|now)|wifi\.(?:setmode|sta|ap)|node\.(?:heap|chipid|dsleep))\b/g;
+
+/** Whether Lua source uses NodeMCU's modules, and not variables of its own with their names. */
+export function usesNodeMcu(source: string): boolean {
+  const code = source.replace(LUA_STRING_OR_COMMENT, " ");
+  const modules = new Set(Array.from(code.matchAll(NODEMCU_NAME), ([name]) => name.split(".")[0] ?? ""));
+  const defines = (name: string): boolean =>
+    new RegExp(`(?<![\\w.])${name}\\s*=(?!=|\\s*${name}\\b)`).test(code);
+  return [...modules].some((name) => !defines(name));
 }
 
 /** A file's text, or none if it is missing, huge or no ordinary file. */
@@ -70,13 +85,13 @@ export class Detector {
     return { entries, settings: entries.includes("ferrule.toml") ? "ferrule.toml" : shared };
   });
 
-  private readonly importsIn = remembered(async (folder): Promise<string[]> => {
-    const files = (await this.folder(folder)).entries.filter((name) => name.endsWith(".py"));
-    const sources = files
-      .slice(0, MOST_FILES_READ_PER_FOLDER)
-      .map((name) => readText(path.join(folder, name)));
-    return (await Promise.all(sources)).flatMap(importedNames);
-  });
+  private readonly importsIn = remembered(async (folder): Promise<string[]> =>
+    (await this.sourcesIn(folder, ".py")).flatMap(importedNames),
+  );
+
+  private readonly holdsNodeMcu = remembered(async (folder): Promise<boolean> =>
+    (await this.sourcesIn(folder, ".lua")).some(usesNodeMcu),
+  );
 
   /**
    * Whether a file with this text is MicroPython.
@@ -103,6 +118,15 @@ export class Detector {
     return some(related, async (folder) => needsBoard(await this.importsIn(folder)));
   }
 
+  /** Whether a Lua file with this text is Ferrule's. Its neighbours count as they do for Python. */
+  async isBoardLua(source: string, file?: string, workspace?: string): Promise<boolean> {
+    if (usesNodeMcu(source)) return true;
+    if (file === undefined) return false;
+    const home = path.dirname(file);
+    if (await this.settingsFile(home)) return true;
+    return workspace !== undefined && some(upwards(home, workspace), this.holdsNodeMcu);
+  }
+
   /** The nearest file of settings, in `home` or above it. */
   async settingsFile(home: string): Promise<string | undefined> {
     for (const folder of upwards(home)) {
@@ -110,6 +134,13 @@ export class Detector {
       if (settings) return path.join(folder, settings);
     }
     return undefined;
+  }
+
+  private async sourcesIn(folder: string, extension: string): Promise<string[]> {
+    const files = (await this.folder(folder)).entries.filter((name) => name.endsWith(extension));
+    return Promise.all(
+      files.slice(0, MOST_FILES_READ_PER_FOLDER).map((name) => readText(path.join(folder, name))),
+    );
   }
 
   /** A project's own `machine.py` is no sign of a board. */

@@ -1,12 +1,16 @@
 import * as vscode from "vscode";
-import { MAIN_FILE, writeProject } from "./projectFiles";
+import { starters, writeProject } from "./projectFiles";
 import type { Server } from "./server";
 
 /** Asks for a board and a folder, and starts a project there. */
 export async function newProject(server: Server): Promise<void> {
   const { boards } = await server.boards();
   const choice = await vscode.window.showQuickPick(
-    boards.map((board) => ({ label: board.title, description: board.name, board })),
+    starters(boards).map((starter) => ({
+      label: starter.language === "Lua" ? `${starter.board.title} with Lua` : starter.board.title,
+      description: starter.board.name,
+      starter,
+    })),
     { title: "New Project", placeHolder: "The board that it is for", matchOnDescription: true },
   );
   if (!choice) return;
@@ -22,7 +26,7 @@ export async function newProject(server: Server): Promise<void> {
   if (!folder) return;
 
   try {
-    await writeProject(folder.fsPath, choice.board);
+    await writeProject(folder.fsPath, choice.starter);
   } catch (error) {
     // In a dialog a folder's name stays text, where a notification would make links of it.
     const detail = error instanceof Error ? error.message : String(error);
@@ -30,7 +34,7 @@ export async function newProject(server: Server): Promise<void> {
     return;
   }
   if (vscode.workspace.getWorkspaceFolder(folder)) {
-    await vscode.window.showTextDocument(vscode.Uri.joinPath(folder, MAIN_FILE));
+    await vscode.window.showTextDocument(vscode.Uri.joinPath(folder, choice.starter.file));
   } else {
     await vscode.commands.executeCommand("vscode.openFolder", folder, {
       forceNewWindow: Boolean(openFolder),

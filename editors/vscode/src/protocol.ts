@@ -1,17 +1,24 @@
-/** What Ferrule adds to the Language Server Protocol. `docs/running.md` and `docs/building.md` describe it. */
+/** What Ferrule adds to the protocols of language servers and debuggers. The pages of `docs/` describe it. */
 
+export const DEBUG_TYPE = "ferrule";
 export const RUN_COMMAND = "ferrule.run";
 export const STOP_COMMAND = "ferrule.stop";
 export const BOARDS_REQUEST = "ferrule/boards";
 export const BYTECODE_REQUEST = "ferrule/bytecode";
+export const PROFILE_NOTIFICATION = "ferrule/profile";
 export const RUN_EVENT = "ferrule/runEvent";
 export const RUN_INPUT = "ferrule/runInput";
+
+/** The boards on which a Lua file has NodeMCU's modules. */
+export const NODEMCU_BOARDS = ["esp8266", "esp32"];
 
 export interface Board {
   name: string;
   title: string;
   /** The `main.py` of a new project. */
   starter: string;
+  /** The `init.lua` of one, if the board has a firmware for Lua. */
+  luaStarter: string | null;
 }
 
 export interface Boards {
@@ -98,6 +105,10 @@ export type RunEvent =
   | { kind: "pins"; pins: Pin[] }
   | { kind: "board"; edges: Record<string, Edge[]>; parts: PartView[]; sample: Sample | null }
   | { kind: "reading" }
+  /** The debugger has gone back to this time, in simulated microseconds. */
+  | { kind: "rewound"; at: number }
+  /** The extension makes these from the debugger's ordinary messages. */
+  | { kind: "paused" | "resumed" }
   | { kind: "ended"; exitCode: number | null; summary: string };
 
 export type RunInput =
@@ -105,3 +116,68 @@ export type RunInput =
   | { kind: "end" }
   | { kind: "interrupt" }
   | { kind: "part"; input: PartInput };
+
+export interface Cost {
+  bytes: number;
+  allocations: number;
+  timeNs: number;
+  /** The part of `timeNs` spent asleep. */
+  sleepNs: number;
+}
+
+/** `file` is a name in tracebacks, and `line` counts from 1. */
+export interface Location {
+  file: string;
+  line: number;
+  function: string;
+}
+
+export type LineCost = Location & Cost & { live: number };
+
+/** A stretch of time. `timeNs` and `used` are those of the last change in it. */
+export interface HeapSample {
+  timeNs: number;
+  used: number;
+  min: number;
+  max: number;
+  collections: number;
+}
+
+/** An `at` is `null` for the loading of the script. */
+export interface MemoryFailure {
+  at: Location | null;
+  count: number;
+  timeNs: number;
+  cause: "size" | "fragmentation" | "locked" | "disabled";
+  requested: number;
+  free: number;
+  largestFree: number;
+  holders: { at: Location | null; bytes: number; allocations: number }[];
+}
+
+/** `docs/profiling.md` describes it. */
+export interface Profile {
+  total: Cost;
+  heap: Record<
+    | "size"
+    | "start"
+    | "peak"
+    | "peakLive"
+    | "live"
+    | "collections"
+    | "collected"
+    | "largestFree"
+    | "leastLargestFree",
+    number
+  >;
+  lines: LineCost[];
+  functions: (Location & Cost & { calls: number; inclusive: Cost })[];
+  samples: HeapSample[];
+  memoryErrors: MemoryFailure[];
+}
+
+export interface Profiled {
+  profile: Profile;
+  /** URIs, by the names in the profile. */
+  files: Record<string, string>;
+}

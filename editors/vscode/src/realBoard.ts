@@ -3,6 +3,7 @@ import { homedir } from "node:os";
 import path from "node:path";
 import { promisify } from "node:util";
 import * as vscode from "vscode";
+import { commandTarget, refusesLua } from "./editors";
 import { ProcessTerminal } from "./processTerminal";
 import { isPython } from "./servedFiles";
 import { mayRunCode, type Server } from "./server";
@@ -75,7 +76,8 @@ export class RealBoard implements vscode.Disposable {
   private readonly commands = vscode.Disposable.from(
     vscode.commands.registerCommand("ferrule.selectPort", () => this.pickPort()),
     vscode.commands.registerCommand("ferrule.runOnBoard", (clicked: unknown) => this.run(clicked)),
-    vscode.commands.registerCommand("ferrule.uploadToBoard", () => this.upload()),
+    vscode.commands.registerCommand("ferrule.uploadToBoard", () => this.upload([])),
+    vscode.commands.registerCommand("ferrule.uploadCompiled", () => this.uploadCompiled()),
     vscode.commands.registerCommand("ferrule.downloadFromBoard", () => this.download()),
     vscode.commands.registerCommand("ferrule.openBoardRepl", () =>
       this.start({ title: "Board REPL", command: ["repl", "--in-editor"], cwd: homedir(), stopKeys: CTRL_X }),
@@ -115,12 +117,9 @@ export class RealBoard implements vscode.Disposable {
     return port;
   }
 
-  /** The editor's title button passes its own file, which may not be the active one. */
   private async run(clicked: unknown): Promise<void> {
-    const document =
-      clicked instanceof vscode.Uri
-        ? await vscode.workspace.openTextDocument(clicked)
-        : vscode.window.activeTextEditor?.document;
+    const document = await commandTarget(clicked);
+    if (refusesLua("Run on Board", document)) return;
     if (document?.uri.scheme !== "file" || !isPython(document)) {
       void vscode.window.showErrorMessage("Open a saved MicroPython file to run it on the board.");
       return;
@@ -130,7 +129,7 @@ export class RealBoard implements vscode.Disposable {
     await this.start({ title: "Board", command: ["run"], operands: [base], cwd, stopKeys: CTRL_C.repeat(3) });
   }
 
-  private async upload(): Promise<void> {
+  private async upload(options: string[]): Promise<void> {
     const cwd = activeWorkspace()?.fsPath;
     if (!cwd) {
       void vscode.window.showErrorMessage("Open the project's folder to upload it.");
@@ -138,8 +137,28 @@ export class RealBoard implements vscode.Disposable {
     }
     await vscode.workspace.saveAll();
     const file = vscode.window.activeTextEditor?.document.uri;
-    const operands = [(file && (await configuredFolder(file))) ?? cwd];
-    await this.start({ title: "Board Upload", command: ["device", "upload"], operands, cwd });
+    const project = (file && (await configuredFolder(file))) ?? cwd;
+    const command = ["device", "upload", ...options];
+    await this.start({ title: "Board Upload", command, operands: [project], cwd });
+  }
+
+  private async uploadCompiled(): Promise<void> {
+    const choice = await vscode.window.showQuickPick(
+      [
+        {
+          label: "Keep them",
+          detail: "The board goes on importing them, and the upload names each",
+          options: [],
+        },
+        {
+          label: "Delete them from the board",
+          detail: "Only those that a .mpy file replaces",
+          options: ["--delete-sources"],
+        },
+      ],
+      { placeHolder: "If the board has the same modules as .py files, it imports those first" },
+    );
+    if (choice) await this.upload(["--mpy", ...choice.options]);
   }
 
   private async download(): Promise<void> {

@@ -1,6 +1,7 @@
 import { homedir } from "node:os";
 import path from "node:path";
 import * as vscode from "vscode";
+import { refusesLua } from "./editors";
 import { ProcessTerminal } from "./processTerminal";
 import { pasteKeys } from "./selection";
 import { mayRunCode, type Server } from "./server";
@@ -55,6 +56,7 @@ export class ReplTerminal implements vscode.Disposable {
 
   /** Runs what is selected, or else the cursor's line. */
   async runSelection({ document, selection }: vscode.TextEditor): Promise<void> {
+    if (refusesLua("Run Selection", document)) return;
     const line = document.lineAt(selection.start);
     // The first line's indentation counts even where it was left out.
     const inMargin = selection.start.character <= line.firstNonWhitespaceCharacterIndex;

@@ -1,8 +1,9 @@
 import path from "node:path";
 import * as vscode from "vscode";
+import { showLine } from "./editors";
 import { LineEditor, REVERSE_WRAP } from "./lineEditor";
 import type { RunEvent, RunInput, RunStarted } from "./protocol";
-import { findFrame, type FrameMention, hostPath } from "./traceback";
+import { findFrames, type FrameMention, hostPath, isScriptName } from "./traceback";
 
 const RESET_SCREEN = "\x1bc\x1b[3J";
 const DIM = 2;
@@ -57,24 +58,21 @@ export class RunTerminal implements vscode.TerminalLinkProvider<FrameLink>, vsco
         this.lineEditor = undefined;
         this.write(`${this.atLineStart ? "" : "\r\n"}${styled(DIM, event.summary)}\r\n`);
         break;
-      case "pins":
-      case "board":
-        break;
     }
   }
 
   provideTerminalLinks({ terminal, line }: vscode.TerminalLinkContext): FrameLink[] {
     const run = this.latestRun;
-    const frame = findFrame(line);
-    if (terminal !== this.terminal || !run || !frame) return [];
-    if (frame.file === run.script) return [new FrameLink(frame, vscode.Uri.parse(run.uri))];
-    const file = hostPath(run, frame.file, path);
-    return file === undefined ? [] : [new FrameLink(frame, vscode.Uri.file(file))];
+    if (terminal !== this.terminal || !run) return [];
+    return findFrames(line).flatMap((frame) => {
+      if (isScriptName(run, frame.file)) return [new FrameLink(frame, vscode.Uri.parse(run.uri))];
+      const file = hostPath(run, frame.file, path);
+      return file === undefined ? [] : [new FrameLink(frame, vscode.Uri.file(file))];
+    });
   }
 
   async handleTerminalLink({ uri, frame }: FrameLink): Promise<void> {
-    const start = new vscode.Position(Math.max(0, frame.line - 1), 0);
-    await vscode.window.showTextDocument(uri, { selection: new vscode.Range(start, start) });
+    await showLine(uri, frame.line);
   }
 
   dispose(): void {

@@ -1,26 +1,38 @@
 import * as vscode from "vscode";
 import { Detector } from "./detection";
+import { NODEMCU_BOARDS } from "./protocol";
 
-export const DOCUMENT_SELECTOR = [
-  { language: "python", scheme: "file" },
-  { language: "python", scheme: "untitled" },
-];
+const selector = (language: string): { language: string; scheme: string }[] =>
+  ["file", "untitled"].map((scheme) => ({ language, scheme }));
+export const DOCUMENT_SELECTOR = ["python", "lua"].flatMap(selector);
 const TYPING_PAUSE_MS = 300;
 
 /** Whether this is part of a board's API, which the server puts in its cache for Go to Definition. */
 export function isApiFile(uri: vscode.Uri): boolean {
-  return /\/ferrule\/api\/\w+\/[\w.]+\.pyi$/.test(uri.path);
+  return /\/ferrule\/api\/\w+\/[\w.]+\.(pyi|lua)$/.test(uri.path);
 }
 
-export function isPython(document: vscode.TextDocument): boolean {
-  return vscode.languages.match(DOCUMENT_SELECTOR, document) > 0;
+export const isPython = (document: vscode.TextDocument): boolean =>
+  vscode.languages.match(selector("python"), document) > 0;
+
+export const isLua = (document: vscode.TextDocument): boolean =>
+  vscode.languages.match(selector("lua"), document) > 0;
+
+export const isScript = (document: vscode.TextDocument): boolean => isPython(document) || isLua(document);
+
+function openDocument(uri: vscode.Uri): vscode.TextDocument | undefined {
+  return vscode.workspace.textDocuments.find((open) => open.uri.toString() === uri.toString());
+}
+
+function languageOf(uri: vscode.Uri): string {
+  return openDocument(uri)?.languageId ?? (uri.path.endsWith(".lua") ? "lua" : "python");
 }
 
 export function enableSetting(uri: vscode.Uri): string | undefined {
-  return vscode.workspace.getConfiguration("ferrule", uri).get("enable");
+  return vscode.workspace.getConfiguration("ferrule", { uri, languageId: languageOf(uri) }).get("enable");
 }
 
-/** Decides which open Python files get Ferrule's errors and answers. */
+/** Decides which open Python and Lua files get Ferrule's errors and answers. */
 export class ServedFiles implements vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changed.event;
@@ -42,7 +54,7 @@ export class ServedFiles implements vscode.Disposable {
       workspace.onDidSaveTextDocument(() => this.examineAll()),
       workspace.onDidOpenTextDocument((document) => this.examine(document)),
       workspace.onDidChangeTextDocument(({ document }) => {
-        if (!isPython(document)) return;
+        if (!isScript(document)) return;
         clearTimeout(this.typingPause);
         this.typingPause = setTimeout(() => this.examine(document), TYPING_PAUSE_MS);
       }),
@@ -57,13 +69,14 @@ export class ServedFiles implements vscode.Disposable {
     if (isApiFile(uri)) return true;
     const enable = enableSetting(uri);
     if (enable !== "auto") return enable === "on";
-    const workspaceBoard = vscode.workspace.getConfiguration("ferrule").inspect("board")?.workspaceValue;
-    return Boolean(workspaceBoard) || this.recognised.has(uri.toString());
+    const board = vscode.workspace.getConfiguration("ferrule").inspect<string>("board")?.workspaceValue ?? "";
+    const isForBoard = languageOf(uri) === "lua" ? NODEMCU_BOARDS.includes(board) : board !== "";
+    return isForBoard || this.recognised.has(uri.toString());
   }
 
   /** Like `has`, but waits for the verdict on a file that has just opened. */
   async willHave(uri: vscode.Uri): Promise<boolean> {
-    const document = vscode.workspace.textDocuments.find((open) => open.uri.toString() === uri.toString());
+    const document = openDocument(uri);
     if (document) await this.examinations.get(document);
     return this.has(uri);
   }
@@ -86,10 +99,11 @@ export class ServedFiles implements vscode.Disposable {
 
   private examine(document: vscode.TextDocument): void {
     const { uri } = document;
-    if (!isPython(document) || this.recognised.has(uri.toString())) return;
+    if (!isScript(document) || this.recognised.has(uri.toString())) return;
     const file = uri.scheme === "file" ? uri.fsPath : undefined;
     const workspace = vscode.workspace.getWorkspaceFolder(uri)?.uri.fsPath;
-    const examination = this.detector.isMicroPython(document.getText(), file, workspace).then((found) => {
+    const judge = isLua(document) ? "isBoardLua" : "isMicroPython";
+    const examination = this.detector[judge](document.getText(), file, workspace).then((found) => {
       if (found) this.add(uri);
     });
     this.examinations.set(document, examination);

@@ -10,6 +10,8 @@ import {
 import {
   type Boards,
   BOARDS_REQUEST,
+  PROFILE_NOTIFICATION,
+  type Profiled,
   RUN_COMMAND,
   RUN_EVENT,
   RUN_INPUT,
@@ -23,7 +25,7 @@ const CAPABILITIES: StaticFeature = {
   fillClientCapabilities(capabilities) {
     // Asks for a run's events rather than log messages.
     capabilities.experimental = { ferruleRunTerminal: true };
-    // Only pushed ones pass through `handleDiagnostics`, which holds back those of other Python files.
+    // Only pushed ones pass through `handleDiagnostics`, which holds back those of files that are not served.
     delete capabilities.textDocument?.diagnostic;
   },
   initialize: () => undefined,
@@ -55,13 +57,15 @@ export async function mayRunCode(): Promise<boolean> {
 export class Server {
   private readonly runEvents = new vscode.EventEmitter<RunEvent>();
   readonly onRunEvent = this.runEvents.event;
+  private readonly profiles = new vscode.EventEmitter<Profiled>();
+  readonly onProfile = this.profiles.event;
   private readonly stops = new vscode.EventEmitter<void>();
   readonly onDidStop = this.stops.event;
   private readonly reconfigurations = new vscode.EventEmitter<void>();
   /** The server has been told of new settings or files, so a file's board may have changed. */
   readonly onDidReconfigure = this.reconfigurations.event;
   private readonly log = vscode.window.createOutputChannel("Ferrule", { log: true });
-  /** The server's diagnostics for every file, kept for when a file turns out to be MicroPython. */
+  /** The server's diagnostics for every file, kept for when a file turns out to be a board's. */
   private readonly diagnostics = new Map<string, vscode.Diagnostic[]>();
   private connection?: { client: LanguageClient; started: Promise<void> };
 
@@ -97,8 +101,11 @@ export class Server {
     return (await this.client()).sendRequest(BOARDS_REQUEST, { uri: file?.toString() });
   }
 
-  async run(uri: vscode.Uri): Promise<void> {
-    if (await mayRunCode()) await this.execute(RUN_COMMAND, [uri.toString()]);
+  /** Tells whether the program was started. */
+  async run(uri: vscode.Uri, options: { profile?: boolean } = {}): Promise<boolean> {
+    if (!(await mayRunCode())) return false;
+    await this.execute(RUN_COMMAND, [uri.toString(), options]);
+    return true;
   }
 
   async stopRun(): Promise<void> {
@@ -139,6 +146,7 @@ export class Server {
     );
     client.registerFeature(CAPABILITIES);
     client.onNotification(RUN_EVENT, (event: RunEvent) => this.runEvents.fire(event));
+    client.onNotification(PROFILE_NOTIFICATION, (profiled: Profiled) => this.profiles.fire(profiled));
     client.onDidChangeState(({ newState }) => {
       if (newState !== State.Stopped) return;
       this.diagnostics.clear();
@@ -147,7 +155,7 @@ export class Server {
     return { client, started: client.start() };
   }
 
-  /** The server sees every Python file, but what it says of those that are not MicroPython is held back. */
+  /** The server sees every Python and Lua file, but what it says of those that are not a board's is held back. */
   private middleware(): Middleware {
     return {
       handleDiagnostics: (uri, diagnostics, show) => {

@@ -3,11 +3,11 @@ import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { test } from "node:test";
-import { Detector, importedNames } from "../src/detection";
+import { Detector, importedNames, usesNodeMcu } from "../src/detection";
 
 const BLINK = "from machine import Pin\n";
 
-/** The Python files among `files` that count as MicroPython. */
+/** The scripts among `files` that count as a board's. */
 async function recognised(files: Record<string, string>, inWorkspace = true): Promise<string[]> {
   const root = await mkdtemp(path.join(tmpdir(), "ferrule detection "));
   try {
@@ -17,8 +17,9 @@ async function recognised(files: Record<string, string>, inWorkspace = true): Pr
     }
     const detector = new Detector();
     const found = [];
-    for (const [name, text] of Object.entries(files).filter(([name]) => name.endsWith(".py"))) {
-      if (await detector.isMicroPython(text, path.join(root, name), inWorkspace ? root : undefined))
+    for (const [name, text] of Object.entries(files).filter(([name]) => /\.(py|lua)$/.test(name))) {
+      const judge = name.endsWith(".py") ? "isMicroPython" : "isBoardLua";
+      if (await detector[judge](text, path.join(root, name), inWorkspace ? root : undefined))
         found.push(name);
     }
     return found;
@@ -73,4 +74,37 @@ test("an ordinary project's own machine module is no sign", async () => {
 
 test("outside a workspace, neighbours do not count", async () => {
   assert.deepEqual(await recognised({ "blink.py": BLINK, "homework.py": "" }, false), ["blink.py"]);
+});
+
+test("NodeMCU's modules count only in code, and only if the file does not make them itself", () => {
+  for (const source of [
+    "gpio.mode(4, gpio.OUTPUT)",
+    "local tmr = tmr\ntmr.create()",
+    "print('--', node.heap())",
+  ])
+    assert(usesNodeMcu(source), source);
+  for (const source of [
+    "-- gpio.mode(4)\nprint('tmr.now', [==[ ]] wifi.sta ]==]) --[[\ntmr.create() ]]",
+    "local gpio = require('periphery').GPIO\ngpio.write(1)",
+    "node.next = self.tmr.now; file.open()",
+  ])
+    assert(!usesNodeMcu(source), source);
+});
+
+test("Lua is a board's in a configured project or near NodeMCU code, and not beside MicroPython", async () => {
+  const files = {
+    "esp/init.lua": "tmr.create()",
+    "esp/lib/util.lua": "",
+    "plain/ferrule.toml": "",
+    "plain/a.lua": "",
+    "nvim/init.lua": "vim.o.number = true",
+    "nvim/main.py": BLINK,
+  };
+  assert.deepEqual(await recognised(files), [
+    "esp/init.lua",
+    "esp/lib/util.lua",
+    "plain/a.lua",
+    "nvim/main.py",
+  ]);
+  assert.deepEqual(await recognised({ "a.lua": "tmr.now()", "b.lua": "" }, false), ["a.lua"]);
 });

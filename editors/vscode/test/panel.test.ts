@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { wave } from "../panel/wave";
-import { applied, emptyState, MOST_EDGES_KEPT } from "../src/boardState";
+import { applied, emptyState, MOST_EDGES_KEPT, type ToPanel } from "../src/boardState";
 import { appendix, parseAnswer } from "../src/partConfig";
 import type { Edge } from "../src/protocol";
 
@@ -61,4 +61,16 @@ test("a fast pin fills neither memory nor the page", () => {
   const kept = state.edges[2] ?? [];
   assert.deepEqual([kept.length, kept[0], kept.at(-1)], [MOST_EDGES_KEPT, [0, "busy"], [49_999, "high"]]);
   assert(wave(toggles(50_000), 0, 50_000).line.length < 15_000);
+});
+
+test("going back drops the later edges, and leaves each pin at its true level", () => {
+  const pins = [{ gpio: 2, name: "GPIO2", mode: "OUT", high: false }];
+  const events: ToPanel[] = [
+    { kind: "board", edges: { 2: toggles(10), 3: [[8, "high"]] }, parts: [], sample: null },
+    { kind: "rewound", at: 1 },
+    { kind: "board", edges: {}, parts: [], sample: { at: 1, wait: 0, heapUsed: 0, heapTotal: 0, pins } },
+    { kind: "paused" },
+  ];
+  const { now, paused, edges } = events.reduce(applied, emptyState());
+  assert.deepEqual([now, paused, edges], [1, true, { 2: [...toggles(2), [1, "low"]] }]);
 });

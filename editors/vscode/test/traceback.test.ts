@@ -2,20 +2,35 @@ import assert from "node:assert/strict";
 import { posix, win32 } from "node:path";
 import { test } from "node:test";
 import type { RunStarted } from "../src/protocol";
-import { findFrame, hostPath } from "../src/traceback";
+import { findFrames, hostPath, isScriptName } from "../src/traceback";
 
 function runIn(folder: string, hosted = false): RunStarted {
   return { kind: "started", uri: "untitled:a", script: "main.py", boardTitle: "", folder, hosted };
 }
 
 test("finds the file and line of a traceback's frame", () => {
-  assert.deepEqual(findFrame('  File "my lib/é.py", line 12, in <module>'), {
-    startIndex: 2,
-    length: 27,
-    file: "my lib/é.py",
-    line: 12,
-  });
-  assert.equal(findFrame("ValueError: line 3"), undefined);
+  assert.deepEqual(findFrames('  File "my lib/é.py", line 12, in <module>'), [
+    { startIndex: 2, length: 27, file: "my lib/é.py", line: 12 },
+  ]);
+  assert.deepEqual(findFrames("ValueError: line 3"), []);
+});
+
+test("finds each place in a line of Lua's traceback", () => {
+  const places = (text: string): string[] =>
+    findFrames(text).map(({ startIndex, length, file, line }) => {
+      assert.equal(text.slice(startIndex, startIndex + length), `${file}:${line}`);
+      return `${file} ${line}`;
+    });
+  assert.deepEqual(places("lua: my lib/é.lua:3: init.lua:12: boom"), ["my lib/é.lua 3", "init.lua 12"]);
+  assert.deepEqual(places("        ./a.lua:5: in function <./a.lua:4>"), ["./a.lua 5", "./a.lua 4"]);
+  assert.deepEqual(places("lua: c:\\my project\\a.lua:1: x"), ["c:\\my project\\a.lua 1"]);
+  assert.deepEqual(places('\t[string "a.lua"]:1: in main chunk'), []);
+});
+
+test("a name that Lua has shortened is the script's or nobody's", () => {
+  assert(isScriptName(runIn("/project"), "...in.py"));
+  assert(!isScriptName(runIn("/project"), "...her.lua"));
+  assert.equal(hostPath(runIn("/project"), "...her.lua", posix), undefined);
 });
 
 test("a simulated board's paths are inside the project", () => {

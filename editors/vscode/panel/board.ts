@@ -1,7 +1,7 @@
 /** The board panel's page. */
 
 import { applied, emptyState, type FromPanel, type ToPanel } from "../src/boardState";
-import { html, section, setText } from "./dom";
+import { button, html, section, setText } from "./dom";
 import { Parts } from "./parts";
 import { Pins } from "./pins";
 import { Timeline } from "./timeline";
@@ -16,17 +16,11 @@ let sampledAt = 0;
 let sleptUntil = 0;
 let isDrawPending = false;
 
-function button(label: string, message: () => FromPanel): HTMLButtonElement {
-  const element = html("button", {}, label);
-  element.addEventListener("click", () => editor.postMessage(message()));
-  return element;
-}
-
 const title = html("h1");
 const status = html("span", { class: "note", role: "status" });
-const runOrStop = button("Run", () => ({ kind: state.running ? "stop" : "run" }));
+const runOrStop = button("Run", () => editor.postMessage({ kind: state.running ? "stop" : "run" }));
 const parts = new Parts(
-  button("Add a part", () => ({ kind: "addPart" })),
+  button("Add a part", () => editor.postMessage({ kind: "addPart" })),
   (input) => editor.postMessage({ kind: "part", input }),
 );
 const pins = new Pins();
@@ -44,9 +38,10 @@ function simulatedNow(): number {
 
 function draw(): void {
   isDrawPending = false;
-  const { run, running, sample } = state;
+  const { run, running, paused, sample } = state;
   setText(title, run?.boardTitle ?? "Board");
-  setText(status, run ? `${run.script} ${running ? "is running" : "has ended"}` : "Run a program to see it");
+  const activity = paused ? "is paused" : running ? "is running" : "has ended";
+  setText(status, run ? `${run.script} ${activity}` : "Run a program to see it");
   setText(runOrStop, running ? "Stop" : "Run");
   parts.show(state);
   pins.show(state);
@@ -71,7 +66,7 @@ window.addEventListener("message", ({ data }: MessageEvent<ToPanel>) => {
   drawSoon();
 });
 setInterval(() => {
-  if (state.running) drawSoon();
+  if (state.running && !state.paused) drawSoon();
 }, SCROLL_INTERVAL_MS);
 
 const header = html("header", {}, title, status, runOrStop);
