@@ -1,4 +1,5 @@
 -- Uses Ferrule through Neovim's own commands, and prints what Neovim then holds, as JSON.
+-- SESSION names the session to go through.
 
 ---@param what string
 ---@param is_done fun(): boolean?
@@ -12,8 +13,10 @@ local function errors()
   return vim.tbl_map(function(it) return it.message end, found)
 end
 
+local sessions = {}
+
 ---@return table<string, any>
-local function session()
+function sessions.python()
   local seen = {}
   wait_for("diagnostics", function() return #errors() > 0 end)
   seen.errors = errors()
@@ -34,6 +37,38 @@ local function session()
   return seen
 end
 
-local ok, result = pcall(session)
+---@return table<string, any>
+function sessions.lua()
+  wait_for("diagnostics", function() return #vim.diagnostic.get(0) > 0 end)
+  local serious = vim.diagnostic.get(0, { severity = { min = vim.diagnostic.severity.WARN } })
+  local flagged = vim.tbl_map(function(it) return it.message:match("`(.-)`") end, serious)
+
+  -- A server is started, if at all, by a callback that opening the file has queued.
+  vim.cmd.edit(vim.env.MYVIMRC)
+  local has_settled = false
+  vim.schedule(function() has_settled = true end)
+  wait_for("the queue", function() return has_settled end)
+  return { flagged = flagged, servers_of_the_configuration = #vim.lsp.get_clients({ _uninitialized = true }) - 1 }
+end
+
+---@return string[] totals at the breakpoint, after a step, and after a step back
+function sessions.debugging()
+  local dap = require("dap")
+  local totals = {}
+  vim.api.nvim_win_set_cursor(0, { 2, 0 })
+  dap.toggle_breakpoint()
+  for stop, move in ipairs({ { dap.continue, 2 }, { dap.step_over, 3 }, { dap.step_back, 2 } }) do
+    move[1]()
+    wait_for("line " .. move[2], function()
+      local session = dap.session()
+      return session and session.stopped_thread_id and (session.current_frame or {}).line == move[2]
+    end)
+    dap.session():evaluate("total", function(_, answer) totals[stop] = answer.result end)
+    wait_for("the value", function() return totals[stop] ~= nil end)
+  end
+  return totals
+end
+
+local ok, result = pcall(sessions[vim.env.SESSION])
 io.stdout:write(vim.json.encode(result))
 vim.cmd(ok and "qall!" or "cquit")

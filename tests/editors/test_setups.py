@@ -1,6 +1,7 @@
-"""The set-ups in docs/language-server.md, as written there, in the real Neovim and Helix.
+"""The set-ups in docs/language-server.md and docs/debugging.md, as written there, in the real Neovim and Helix.
 
-FERRULE, NEOVIM and HELIX name the programs. Needs a pseudo-terminal, so not Windows.
+FERRULE, NEOVIM and HELIX name the programs, and NVIM_DAP the folder of that plugin.
+Needs a pseudo-terminal, so not Windows.
 """
 
 import contextlib
@@ -18,17 +19,21 @@ from collections.abc import Callable
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-MANUAL = HERE.parent.parent / "docs" / "language-server.md"
+DOCS = HERE.parent.parent / "docs"
 PATIENCE_SECONDS = 60
 ROWS, COLUMNS = 24, 160
+# A bare escape byte would join the next key as Alt.
+ESCAPE = "\x1b[27u"
 
 LEDS = "def blink(pin):\n    pin.toggle()\n"
-MAIN = "from machine import Pin\nfrom leds import blink\ncount = 1\nblink(Pin(25))\nprint(cuont)\n"
+MAIN = "from machine import Pin\nfrom leds import blink\ncount = 1\nblink(Pin(2))\nprint(cuont)\n"
+LUA = "local count = 1\ngpio.write(4, cuont)\n"
+SUM = "total = 40\ntotal += 2\nprint(total)\n"
 
 
-def documented(language: str) -> str:
-    """The manual's one code block in that language."""
-    [block] = re.findall(rf"```{language}\n(.*?)```", MANUAL.read_text(), re.DOTALL)
+def documented(language: str, page: str = "language-server.md") -> str:
+    """The page's one code block in that language."""
+    [block] = re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text(), re.DOTALL)
     return block
 
 
@@ -36,7 +41,8 @@ class Setups(unittest.TestCase):
     def setUp(self) -> None:
         self.home = Path(self.enterContext(tempfile.TemporaryDirectory()))
         self.project = self.home / "my project"
-        for name, text in {"ferrule.toml": "", "leds.py": LEDS, "main.py": MAIN}.items():
+        sources = {"leds.py": LEDS, "main.py": MAIN, "init.lua": LUA, "sum.py": SUM}
+        for name, text in {"ferrule.toml": 'board = "esp8266"', **sources}.items():
             self.write(f"my project/{name}", text)
         server_folder = Path(os.environ["FERRULE"]).resolve().parent
         self.environment = {
@@ -58,35 +64,66 @@ class Setups(unittest.TestCase):
         texts = [(self.project / name).read_text() for name in ["leds.py", "main.py"]]
         return texts == [text.replace("blink", "flash").replace("cuont", "count") for text in [LEDS, MAIN]]
 
-    def test_neovim(self) -> None:
-        self.write("config/nvim/init.lua", documented("lua"))
-        command = [os.environ["NEOVIM"], "--headless", "main.py", "-S", str(HERE / "neovim.lua")]
+    def in_neovim(self, file: str, session: str) -> object:
+        """What that session of neovim.lua saw."""
+        command = [os.environ["NEOVIM"], "--headless", file, "-S", str(HERE / "neovim.lua")]
         done = subprocess.run(
             command,
             check=False,
             cwd=self.project,
-            env=self.environment,
+            env={**self.environment, "SESSION": session},
             capture_output=True,
             text=True,
             timeout=4 * PATIENCE_SECONDS,
         )
         self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+        return json.loads(done.stdout)
+
+    def helix(self, place: str, settings: str) -> "Terminal":
+        self.write("config/helix/languages.toml", settings)
+        helix = Terminal([os.environ["HELIX"], place], self.project, self.environment)
+        self.addCleanup(helix.close)
+        return helix
+
+    def test_neovim(self) -> None:
+        self.write("config/nvim/init.lua", documented("lua"))
         expected = {"errors": ["`cuont` is not defined; did you mean `count`?"], "definition": "class Pin:"}
-        self.assertEqual(json.loads(done.stdout), expected)
+        self.assertEqual(self.in_neovim("main.py", "python"), expected)
         self.assertTrue(self.is_fixed_and_renamed())
 
     def test_helix(self) -> None:
-        self.write("config/helix/languages.toml", documented("toml"))
-        helix = Terminal([os.environ["HELIX"], "main.py:5:8"], self.project, self.environment)
-        self.addCleanup(helix.close)
+        helix = self.helix("main.py:5:8", documented("toml"))
         helix.expect("`cuont` is not defined")
         helix.type(" a", then="Change to `count`")
         helix.type("\r:goto 4\r r", then="rename-to:")
-        helix.type("\x15flash\r", then="flash(Pin(25))")
+        helix.type("\x15flash\r", then="flash(Pin(2))")
         helix.type("ggglgd", then="class Pin:")
         helix.type(":write-quit-all\r")
         self.assertEqual(helix.wait(), 0)
         self.assertTrue(self.is_fixed_and_renamed())
+
+    def test_lua_in_neovim(self) -> None:
+        self.write("config/nvim/init.lua", documented("lua"))
+        expected = {"flagged": ["cuont"], "servers_of_the_configuration": 0}
+        self.assertEqual(self.in_neovim("init.lua", "lua"), expected)
+
+    def test_lua_in_helix(self) -> None:
+        helix = self.helix("init.lua:2:15", documented("toml"))
+        helix.expect("did you mean `count`?")
+
+    @unittest.skipUnless("NVIM_DAP" in os.environ, "no package registry has nvim-dap")
+    def test_debugging_in_neovim(self) -> None:
+        plugin = "vim.opt.runtimepath:append(vim.env.NVIM_DAP)\n"
+        self.write("config/nvim/init.lua", plugin + documented("lua", "debugging.md"))
+        self.assertEqual(self.in_neovim("sum.py", "debugging"), ["40", "42", "40"])
+
+    def test_debugging_in_helix(self) -> None:
+        python = '[[language]]\nname = "python"\nlanguage-servers = []\n'
+        helix = self.helix("sum.py:2", python + documented("toml", "debugging.md"))
+        helix.expect("total += 2")
+        helix.type(f" Gb{ESCAPE}:debug-start file sum.py\r", then="because of breakpoint")
+        helix.type(" Gst", then="▶")
+        helix.type("v", then="total: int = 40")
 
 
 class Terminal:
