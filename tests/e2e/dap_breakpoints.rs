@@ -191,6 +191,18 @@ fn an_uncaught_exception_stops_where_it_was_raised() {
 }
 
 #[test]
+fn two_tasks_that_fail_stop_once_each() {
+    let source = "import asyncio\nasync def work(n):\n    raise ValueError(n)\nasync def main():\n    \
+                  for n in 1, 2:\n        asyncio.create_task(work(n))\n    await asyncio.sleep_ms(5)\nasyncio.run(main())";
+    let mut debugger = with_filters(source, &["uncaught"]);
+    assert_eq!(
+        (debugger.watch("n"), debugger.go("continue"), debugger.watch("n")),
+        ("1".into(), 3, "2".into())
+    );
+    assert_eq!(debugger.finish(), 0);
+}
+
+#[test]
 fn uncaught_in_a_task_a_thread_a_handler_or_a_full_heap() {
     let fails =
         "def fail(_=None):\n    why = 7\n    raise ValueError(why)\nimport asyncio, machine, time, _thread\n";
@@ -210,6 +222,9 @@ fn uncaught_in_a_task_a_thread_a_handler_or_a_full_heap() {
         let mut debugger = with_filters(&format!("{fails}{rest}"), &["uncaught"]);
         assert!(debugger.stack().starts_with(stack), "{rest}: {}", debugger.stack());
         assert_eq!(debugger.watch("[why] * 2"), "[7, 7]");
+        debugger.go("stepBack");
+        debugger.go("continue");
+        assert!(debugger.stack().starts_with(stack), "{rest}: {}", debugger.stack());
         debugger.finish();
     }
 }

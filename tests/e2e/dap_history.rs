@@ -254,6 +254,16 @@ machine.Timer(period=2000, callback=tick)
 }
 
 #[test]
+fn the_distant_past_is_forgotten_when_it_holds_too_much_input() {
+    let source = "import os\nfor i in range(40):\n    os.urandom(2_000_000)\n    max(map(('x' * 50_000).find, 'y' * 400))\nend = 1 #!\n";
+    let mut debugger = Debugger::at_mark(source, json!({ "board": "unix" }));
+    debugger.go("reverseContinue");
+    assert!(debugger.output("console").contains("forgotten"));
+    assert!(debugger.watch("i").parse::<u32>().unwrap() > 0);
+    assert_eq!(debugger.go("continue"), 5);
+}
+
+#[test]
 fn a_run_that_used_the_network_says_that_it_cannot_go_back() {
     let source = "import socket\nn = 1 #!\nsocket.socket()\ndef f(x):\n    1 / x #!\ntry:\n    f(0)\nexcept ZeroDivisionError:\n    f(0)\n";
     let mut debugger = Debugger::at_mark(source, json!({ "board": "pico_w", "net": true }));

@@ -34,6 +34,8 @@ pub enum Attendance {
 #[derive(Clone, Debug, Default)]
 pub struct Bookmark {
     calls: u64,
+    /// How often the run has been told the time.
+    readings: usize,
     /// The last time that the run was told.
     now: Duration,
     /// How often each pin has changed, by its number.
@@ -47,42 +49,22 @@ pub struct Wishes {
     pub input: bool,
 }
 
-enum Answer {
-    Time(Duration),
-    Other { answer: Box<dyn Any>, bytes: usize },
-}
-
-impl Answer {
-    fn new<T: Clone + 'static>(answer: &T, bytes: usize) -> Self {
-        match (answer as &dyn Any).downcast_ref() {
-            Some(&time) => Self::Time(time),
-            None => Self::Other { answer: Box::new(answer.clone()), bytes },
-        }
-    }
-
-    fn get<T: Clone + 'static>(&self) -> Option<T> {
-        let answer: &dyn Any = match self {
-            Self::Time(time) => time,
-            Self::Other { answer, .. } => answer.as_ref(),
-        };
-        answer.downcast_ref().cloned()
-    }
-
-    fn bytes(&self) -> usize {
-        match self {
-            Self::Time(_) => size_of::<(u64, Self)>(),
-            Self::Other { bytes, .. } => ANSWER_BYTES + bytes,
-        }
-    }
+struct Answer {
+    call: u64,
+    value: Box<dyn Any>,
+    bytes: usize,
 }
 
 #[derive(Default)]
 struct Pages {
     attendance: Attendance,
     at: Bookmark,
-    /// How many calls have reached the host.
+    /// How many calls had been made when the run was wound back.
     furthest: u64,
-    answers: VecDeque<(u64, Answer)>,
+    /// In nanoseconds. A program can ask for the time so often that it needs a list of its own.
+    times: VecDeque<u64>,
+    forgotten_times: usize,
+    answers: VecDeque<Answer>,
     /// The first of `answers` that is not behind the run.
     next: usize,
     bytes: usize,
@@ -103,48 +85,77 @@ impl Pages {
         self.at.calls < self.furthest
     }
 
+    /// Whether a call has only to be made and counted.
+    #[inline]
+    fn is_plain(&self) -> bool {
+        !self.is_replaying() && self.attendance != Attendance::Inert && self.held_since.is_none()
+    }
+
     /// Counts the call if it was made before, and gives its answer.
     fn recall<T: Clone + 'static>(&mut self, usual: &Option<T>) -> Option<T> {
         if !self.is_replaying() {
             return None;
         }
-        let kept = self.answers.get(self.next).filter(|(call, _)| *call == self.at.calls);
-        let Some(answer) = kept.map_or_else(|| usual.clone(), |(_, answer)| answer.get()) else {
+        let kept = self.answers.get(self.next).filter(|answer| answer.call == self.at.calls);
+        let Some(value) = kept.map_or_else(|| usual.clone(), |it| it.value.downcast_ref().cloned()) else {
             // The run has gone another way, so what is recorded no longer applies.
             self.branch();
             return None;
         };
         self.next += usize::from(kept.is_some());
         self.at.calls += 1;
-        Some(answer)
+        Some(value)
     }
 
-    fn record(&mut self, answer: Option<Answer>) {
-        if let Some(answer) = answer.filter(|_| !self.is_closed) {
-            self.bytes += answer.bytes();
-            self.answers.push_back((self.at.calls, answer));
+    /// For the call that is about to be counted.
+    fn keep(&mut self, value: Box<dyn Any>, bytes: usize) {
+        if !self.is_closed {
+            self.answers.push_back(Answer { call: self.at.calls, value, bytes: ANSWER_BYTES + bytes });
+            self.bytes += ANSWER_BYTES + bytes;
             self.next += 1;
         }
-        self.at.calls += 1;
-        self.furthest = self.at.calls;
+    }
+
+    #[inline]
+    fn read_clock(&mut self, host: &mut dyn Host) {
+        self.at.now = match self.times.get(self.at.readings - self.forgotten_times) {
+            Some(&nanos) => Duration::from_nanos(nanos),
+            None => {
+                self.release_clock();
+                let now = host.now().saturating_sub(self.held);
+                match self.is_closed {
+                    true => self.forgotten_times += 1,
+                    false => self.times.push_back(now.as_nanos() as u64),
+                }
+                now
+            }
+        };
+        self.at.readings += 1;
     }
 
     fn drop_answers(&mut self, range: std::ops::Range<usize>) {
-        self.bytes -= self.answers.drain(range).map(|(_, answer)| answer.bytes()).sum::<usize>();
+        self.bytes -= self.answers.drain(range).map(|answer| answer.bytes).sum::<usize>();
         self.find_next();
     }
 
     fn find_next(&mut self) {
-        self.next = self.answers.partition_point(|(call, _)| *call < self.at.calls);
+        self.next = self.answers.partition_point(|answer| answer.call < self.at.calls);
     }
 
     fn branch(&mut self) {
         self.furthest = self.at.calls;
+        self.times.truncate(self.at.readings - self.forgotten_times);
         self.drop_answers(self.next..self.answers.len());
         self.open_files.retain(|_, (first, _)| *first < self.furthest);
         self.closed_files.retain(|(first, _)| *first < self.furthest);
     }
 
+    /// Whether the run has been further, if only to read the clock.
+    fn has_future(&self) -> bool {
+        self.is_replaying() || self.at.readings < self.forgotten_times + self.times.len()
+    }
+
+    #[inline]
     fn release_clock(&mut self) {
         if let Some(since) = self.held_since.take() {
             self.held += since.elapsed();
@@ -170,12 +181,13 @@ impl Journal {
     /// For a run that was put back in the state that it had at the bookmark.
     pub fn turn_to(&self, bookmark: &Bookmark) {
         let mut pages = self.0.borrow_mut();
+        pages.furthest = pages.furthest.max(pages.at.calls);
         pages.at.clone_from(bookmark);
         pages.find_next();
     }
 
     pub fn is_replaying(&self) -> bool {
-        self.0.borrow().is_replaying()
+        self.0.borrow().has_future()
     }
 
     /// Whether the computer's files are as they were at this point of the run.
@@ -193,7 +205,9 @@ impl Journal {
 
     pub fn forget_before(&self, bookmark: &Bookmark) {
         let mut pages = self.0.borrow_mut();
-        let count = pages.answers.partition_point(|(call, _)| *call < bookmark.calls);
+        let count = pages.answers.partition_point(|answer| answer.call < bookmark.calls);
+        let readings = bookmark.readings - std::mem::replace(&mut pages.forgotten_times, bookmark.readings);
+        pages.times.drain(..readings);
         pages.drop_answers(0..count);
         pages.closed_files.retain(|(_, last)| *last >= bookmark.calls);
     }
@@ -205,7 +219,8 @@ impl Journal {
     }
 
     pub fn bytes(&self) -> usize {
-        self.0.borrow().bytes
+        let pages = self.0.borrow();
+        pages.bytes + pages.times.len() * size_of::<u64>()
     }
 
     pub fn take_wishes(&self) -> Wishes {
@@ -220,7 +235,7 @@ impl Journal {
     /// Lets the clock go on now, unless the run has yet to catch up.
     pub fn release_clock(&self) {
         let mut pages = self.0.borrow_mut();
-        if !pages.is_replaying() {
+        if !pages.has_future() {
             pages.release_clock();
         }
     }

@@ -10,12 +10,17 @@ use ferrule_machine::{PartView, PinChange, Stream, Vitals, Wave};
 use ferrule_vm::debug::BoardState;
 use serde_json::{Value, json};
 
+use super::launch::Launch;
 use super::messages;
-use crate::lsp::run_events::{Audience, Ending, Started, board_event};
+use crate::lsp::run_events::{Audience, Ending, board_event};
 use crate::run::host::Console;
 use crate::run::panel::Feed;
 use crate::run::pins::Pin;
 use crate::run::utf8::Utf8Decoder;
+
+/// A busy program comes by so often that the panel is only thought of now and then.
+const POLLS_PER_LOOK: u32 = 64;
+const EDGES_PER_BATCH: usize = 256;
 
 #[derive(Clone)]
 pub struct DebugConsole(Rc<RefCell<Shown>>);
@@ -24,6 +29,9 @@ struct Shown {
     board: &'static Board,
     audience: Audience,
     panel: Feed,
+    skips_sleeps: bool,
+    polls: u32,
+    edges: Vec<PinChange>,
     /// Of standard output, and of standard error.
     decoders: [Utf8Decoder; 2],
     /// These go back with the run. The host's counts do not, so only what they gain is taken.
@@ -43,7 +51,14 @@ fn start_panel(board: &'static Board) -> Feed {
 impl Shown {
     /// Returns once all that the panel has been given is sent.
     fn flush_panel(&mut self) {
+        self.pass_edges();
         self.panel = start_panel(self.board);
+    }
+
+    fn pass_edges(&mut self) {
+        if !self.edges.is_empty() {
+            self.panel.add_edges(self.edges.drain(..));
+        }
     }
 
     fn tell_pins(&mut self) {
@@ -52,15 +67,19 @@ impl Shown {
 }
 
 impl DebugConsole {
-    pub fn open(board: &'static Board, run: Started) -> Self {
-        let audience = Audience::through(tell, run);
+    pub fn open(launch: &Launch) -> Self {
+        let (board, skips_sleeps) = (launch.options.board, launch.options.fast);
+        let audience = Audience::through(tell, launch.started());
         audience.started();
-        let (decoders, pins, hosts_counts) = Default::default();
+        let (polls, edges, decoders, pins, hosts_counts) = Default::default();
         let panel = start_panel(board);
         Self(Rc::new(RefCell::new(Shown {
             board,
             audience,
             panel,
+            skips_sleeps,
+            polls,
+            edges,
             decoders,
             pins,
             hosts_counts,
@@ -135,7 +154,11 @@ impl Console for DebugConsole {
     }
 
     fn record_edge(&mut self, change: PinChange) {
-        self.0.borrow().panel.add_edge(change);
+        let shown = &mut *self.0.borrow_mut();
+        shown.edges.push(change);
+        if shown.edges.len() == EDGES_PER_BATCH {
+            shown.pass_edges();
+        }
     }
 
     fn show_part(&mut self, view: &PartView) {
@@ -143,7 +166,16 @@ impl Console for DebugConsole {
     }
 
     fn wants_vitals(&self, wait: Duration) -> bool {
-        self.0.borrow().panel.wants_vitals(wait)
+        let shown = &mut *self.0.borrow_mut();
+        // The longest wait stands for one for input, which is real in any case.
+        let wait = if shown.skips_sleeps && wait < Duration::MAX { Duration::ZERO } else { wait };
+        let is_skipped = wait.is_zero() && !shown.polls.is_multiple_of(POLLS_PER_LOOK);
+        shown.polls = shown.polls.wrapping_add(1);
+        if is_skipped {
+            return false;
+        }
+        shown.pass_edges();
+        shown.panel.wants_vitals(wait)
     }
 
     fn show_vitals(&mut self, vitals: &Vitals<'_>) {

@@ -134,7 +134,11 @@ impl Feed {
     }
 
     pub fn add_edge(&self, change: PinChange) {
-        self.edit(|frame| frame.add_edge(change));
+        self.add_edges([change]);
+    }
+
+    pub fn add_edges(&self, changes: impl IntoIterator<Item = PinChange>) {
+        self.edit(|frame| changes.into_iter().for_each(|change| frame.add_edge(change)));
     }
 
     pub fn add_wave(&self, wave: &Wave) {

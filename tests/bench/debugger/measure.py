@@ -32,6 +32,7 @@ def work(turns):
     end = 1
 work({turns})
 """
+# Each `await` is about 75, with those of the event loop.
 TASKS = """
 import asyncio, machine
 async def work(turns):
@@ -39,7 +40,7 @@ async def work(turns):
         values = [i, i / 2]
         await asyncio.sleep_ms(1)
 async def main():
-    await asyncio.gather(work({turns} // 10), work({turns} // 10))
+    await asyncio.gather(work({turns} // 14), work({turns} // 14))
     end = 1
 machine.Timer(period=7, callback=lambda timer: None)
 asyncio.run(main())

@@ -3,7 +3,7 @@
 use std::cell::RefMut;
 use std::time::Duration;
 
-use super::{Answer, Attendance, Journal, Pages};
+use super::{Attendance, Journal, Pages};
 use crate::{
     FileResult, Files, FlashFolder, Host, Input, Network, PartInput, PartView, PinChange, Stream, Vitals,
 };
@@ -21,6 +21,7 @@ impl Recorder {
         Self { journal, host, stand_in }
     }
 
+    #[inline]
     pub(super) fn pages(&self) -> RefMut<'_, Pages> {
         self.journal.0.borrow_mut()
     }
@@ -30,7 +31,7 @@ impl Recorder {
     }
 
     /// Makes a call, unless it was made before. `bytes` tells what an answer holds.
-    #[inline]
+    #[inline(never)]
     pub(super) fn ask<T: Clone + PartialEq + 'static>(
         &mut self,
         usual: Option<T>,
@@ -43,16 +44,30 @@ impl Recorder {
         }
         pages.release_clock();
         let answer = call(self.host.as_mut(), pages);
-        pages.record((usual.as_ref() != Some(&answer)).then(|| Answer::new(&answer, bytes(&answer))));
+        if usual.as_ref() != Some(&answer) {
+            pages.keep(Box::new(answer.clone()), bytes(&answer));
+        }
+        pages.at.calls += 1;
         answer
     }
 
     /// For a call whose `usual` answer also does for inert work.
     #[inline]
     fn poll<T: Clone + PartialEq + 'static>(&mut self, usual: T, call: impl FnOnce(&mut dyn Host) -> T) -> T {
-        if self.is_inert() { usual } else { self.ask(Some(usual), |_| 0, |host, _| call(host)) }
+        let mut pages = self.journal.0.borrow_mut();
+        if !pages.is_plain() {
+            drop(pages);
+            return if self.is_inert() { usual } else { self.ask(Some(usual), |_| 0, |host, _| call(host)) };
+        }
+        let answer = call(self.host.as_mut());
+        if answer != usual {
+            pages.keep(Box::new(answer.clone()), 0);
+        }
+        pages.at.calls += 1;
+        answer
     }
 
+    #[inline]
     fn act<T: Clone + PartialEq + 'static>(&mut self, usual: T, call: impl FnOnce(&mut dyn Host) -> T) -> T {
         self.pages().wishes.effect = true;
         self.poll(usual, call)
@@ -65,6 +80,8 @@ impl Recorder {
     }
 }
 
+// A method that `Host` gains must not pass the recorder by.
+#[warn(clippy::missing_trait_methods)]
 impl Host for Recorder {
     fn write(&mut self, stream: Stream, bytes: &[u8]) {
         self.act((), |host| host.write(stream, bytes));
@@ -117,11 +134,11 @@ impl Host for Recorder {
     }
 
     fn now(&mut self) -> Duration {
-        if !self.is_inert() {
-            let now = self.ask(None, |_| 0, |host, pages| host.now().saturating_sub(pages.held));
-            self.pages().at.now = now;
+        let pages = &mut *self.journal.0.borrow_mut();
+        if pages.attendance != Attendance::Inert {
+            pages.read_clock(self.host.as_mut());
         }
-        self.pages().at.now
+        pages.at.now
     }
 
     fn files(&mut self) -> &mut dyn Files {
@@ -135,8 +152,8 @@ impl Host for Recorder {
         if !is_new {
             return self.stand_in.as_mut();
         }
-        let furthest = self.pages().furthest;
-        self.pages().last_change = furthest;
+        let calls = self.pages().at.calls;
+        self.pages().last_change = calls;
         self.host.flash_folder()
     }
 

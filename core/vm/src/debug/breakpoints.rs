@@ -99,7 +99,7 @@ pub fn check_condition(source: &str, board: &Board) -> Result<(), String> {
 #[derive(Default)]
 pub(super) struct Watchlist {
     entries: Vec<Rc<Entry>>,
-    stops_at_raised: bool,
+    pub(super) stops_at_raised: bool,
     pub(super) stops_at_uncaught: bool,
 }
 
@@ -115,6 +115,10 @@ struct Entry {
 }
 
 impl Watchlist {
+    pub(super) fn can_stop(&self) -> bool {
+        self.stops_at_raised || self.entries.iter().any(|entry| entry.breakpoint.message.is_none())
+    }
+
     /// What comes after `position` is to happen anew.
     pub(super) fn branch(&self, position: Position) {
         self.entries.iter().for_each(|entry| entry.logged.update(|logged| logged.min(position)));

@@ -8,7 +8,7 @@ use ferrule_compiler::bytecode::{self, BinaryOp, Instruction as I, Located, Unar
 use ferrule_compiler::{CompiledModule, Constant, Mode};
 use smallvec::SmallVec;
 
-use super::evaluate::compile;
+use super::expression::compile;
 use crate::code::op::Orders;
 use crate::objects::table;
 use crate::protocol::quick_truth;

@@ -5,17 +5,14 @@
 
 use std::rc::Rc;
 
-use ferrule_boards::Board;
-use ferrule_compiler::{CompiledModule, Mode, Profile};
+use ferrule_compiler::{CompiledModule, Mode};
 use ferrule_machine::Attendance;
 
+use super::expression::{Expression, compile};
 use super::snapshot::Snapshot;
-use super::variables::{Slot, Target};
+use super::variables::Target;
 use super::{FrameId, Node, Run, Variable};
-use crate::heap::Span;
-use crate::objects::table;
 use crate::protocol::Style;
-use crate::qstr::Qstr;
 use crate::value::{Raised, Res, Value};
 use crate::vm::Vm;
 
@@ -27,24 +24,10 @@ const SPARE_HEAP: u32 = 32 << 20;
 
 const UNFINISHED: &str = "it did not finish: it takes too long, or it ends the run";
 
-/// Code, and the frame whose variables it sees. With no frame it sees the script's globals.
-#[derive(Clone)]
-pub(super) struct Expression {
-    pub(super) frame: Option<FrameId>,
-    pub(super) module: Rc<CompiledModule>,
-}
-
 pub(super) struct Edit {
     pub(super) expression: Expression,
     /// Takes the value.
     pub(super) target: Option<Target>,
-}
-
-pub(super) fn compile(source: &str, board: &Board, mode: Mode) -> Result<Rc<CompiledModule>, String> {
-    let source = format!("{}\n", source.trim());
-    let compiled =
-        ferrule_compiler::compile(source.as_bytes(), "<console>", &Profile::for_board(board), mode);
-    compiled.map(Rc::new).map_err(|error| format!("SyntaxError: {}", error.message))
 }
 
 impl Vm {
@@ -104,80 +87,6 @@ impl Vm {
         let mut out = Vec::new();
         _ = self.print_exception_summary(&mut out, raised.0);
         String::from_utf8_lossy(&out).trim_end_matches([':', ' ']).to_owned()
-    }
-
-    pub(super) fn script_globals(&mut self) -> Res {
-        let script = self.built_in_module("__main__")?;
-        Ok(self.mem.field(script, crate::objects::module::GLOBALS))
-    }
-
-    /// Gives an expression's value. The code and its view of the variables take no heap.
-    pub(super) fn run_expression(&mut self, Expression { frame, module }: &Expression) -> Res {
-        let activation = frame.and_then(|frame| self.activation(frame));
-        let globals = activation.as_ref().map_or_else(|| self.script_globals(), |it| Ok(it.code.globals))?;
-        let namespace = frame.and_then(|frame| self.namespace(frame)).unwrap_or(globals);
-        let mut names = Vec::new();
-        for name in &module.qstrs {
-            names.push(self.intern_in_rom(&String::from_utf8_lossy(name))?);
-        }
-        let slots = activation.as_ref().map(|it| self.slots_in(it)).unwrap_or_default();
-        let origins = activation.as_ref().and_then(|it| Some(&it.code.body.sites.as_ref()?.origins));
-        let constants = origins.map_or(&[][..], |origins| &origins.module.constants);
-
-        // What the code names, and would not find in a dict.
-        let mut given: Vec<(Qstr, Value, Option<Slot>)> = Vec::new();
-        for (&name, text) in names.iter().zip(&module.qstrs) {
-            if let Some(&(_, slot)) = slots.iter().find(|(local, _)| local.name.as_bytes() == &text[..]) {
-                given.push((name, self.in_rom(|vm| vm.read_slot(slot))?, Some(slot)));
-            } else if let Some((_, constant)) = constants.iter().find(|(it, _)| it.as_bytes() == &text[..])
-                && table::map(globals).find_name(self, name).is_none()
-            {
-                given.push((name, self.in_rom(|vm| vm.new_constant(constant))?, None));
-            }
-        }
-        if given.is_empty() {
-            return self.run_module(module, globals, namespace);
-        }
-        let locals =
-            self.in_rom(|vm| vm.new_dict(2 * (names.len() + table::map(namespace).len(vm) as usize)))?;
-        let entries =
-            Span::new(self.mem.word(locals, table::ENTRIES), table::map(locals).capacity(self) as usize * 8);
-        // A comprehension or a lambda sees only globals.
-        let globals = if module.root.children.is_empty() {
-            globals
-        } else {
-            table::map(globals).copy(self, crate::types::DICT)?.0
-        };
-        for &name in &names {
-            let own = given.iter().find(|(known, ..)| *known == name).map(|&(_, value, _)| value);
-            if let Some(value) = own.or(table::map(namespace).get_name(self, name)).and_then(Value::present) {
-                self.store_variable(locals, name, value)?;
-                if !module.root.children.is_empty() {
-                    self.store_variable(globals, name, value)?;
-                }
-            }
-        }
-        let before = Vec::from_iter(names.iter().map(|&name| table::map(locals).get_name(self, name)));
-        let result = self.run_module(module, globals, locals);
-        for (&name, before) in names.iter().zip(before) {
-            let Some(value) = table::map(locals).get_name(self, name).filter(|&now| Some(now) != before)
-            else {
-                continue;
-            };
-            match given.iter().find(|(known, ..)| *known == name).and_then(|&(.., slot)| slot) {
-                Some(slot) => self.write_slot(slot, value)?,
-                None => _ = self.store_variable(namespace, name, value)?,
-            }
-        }
-        // ROM keeps alive what it points to.
-        self.mem.bytes_mut(entries).fill(0);
-        result
-    }
-
-    fn run_module(&mut self, module: &Rc<CompiledModule>, globals: Value, locals: Value) -> Res {
-        let function = self.in_rom(|vm| vm.load(module.clone(), globals, globals == locals))?;
-        let started = self.begin_with_locals(function, locals);
-        self.finish(started)
     }
 
     /// Evaluates aside, and gives what `take` makes of the value.

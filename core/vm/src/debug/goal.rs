@@ -90,6 +90,16 @@ impl Goal {
         }
     }
 
+    /// The first beat that may concern it.
+    fn first_beat(&self) -> u64 {
+        match self {
+            Self::Continue => u64::MAX,
+            Self::Seek(target, _) => target.beat,
+            Self::Search(search) => search.from.beat,
+            _ => 0,
+        }
+    }
+
     fn arming(&self, beat: u64) -> Arming {
         match self {
             Self::Continue => Arming::None,
@@ -110,10 +120,10 @@ impl Vm {
     pub(super) fn update_arming(&mut self) {
         let debugger = self.debug_mut();
         let (history, beat) = (&debugger.history, debugger.progress.beat);
-        let edit_is_near =
-            history.edits.get(debugger.progress.edits_done).is_some_and(|it| it.0.beat <= beat);
-        let arming =
-            if edit_is_near || history.wants_checkpoint() { Arming::All } else { debugger.goal.arming(beat) };
+        let next_edit = history.edits.get(debugger.progress.edits_done).map_or(u64::MAX, |it| it.0.beat);
+        let arms_all = next_edit <= beat || history.wants_checkpoint();
+        let arming = if arms_all { Arming::All } else { debugger.goal.arming(beat) };
+        debugger.calm_until = if arms_all { 0 } else { next_edit.min(debugger.goal.first_beat()) };
         if debugger.arming.replace(arming) != Some(arming) {
             self.codes.iter().for_each(|code| self.arm(code));
         }
@@ -132,6 +142,7 @@ impl Vm {
 
     fn set_goal(&mut self, goal: Goal) {
         let debugger = self.debug_mut();
+        debugger.calm_until = 0;
         let names_frames = !debugger.goal.frames().is_empty() || !goal.frames().is_empty();
         (debugger.goal, debugger.arming) = (goal, debugger.arming.filter(|_| !names_frames));
     }
@@ -190,7 +201,11 @@ impl Vm {
         let debugger = self.debug_mut();
         let (here, history) = (debugger.here.position, &mut debugger.history);
         history.last_uncaught = None;
-        let Order::StepBack(stack) = order else { return self.begin_search(Wanted::Breakpoint, here) };
+        let stack = match order {
+            Order::StepBack(stack) => stack,
+            _ if debugger.watchlist.can_stop() => return self.begin_search(Wanted::Breakpoint, here),
+            _ => return self.go_to_beginning(),
+        };
         if let Some(start) = history.trail.pop().filter(|&start| history.reaches(start)) {
             return self.seek(start, Reason::Step);
         }

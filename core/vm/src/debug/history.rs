@@ -2,26 +2,31 @@
 
 use std::cmp::Reverse;
 use std::rc::Rc;
+use std::time::{Duration, Instant};
 
 use ferrule_machine::{Attendance, Bookmark};
 
 use super::evaluate::Edit;
+use super::goal::Goal;
 use super::snapshot::Snapshot;
 use super::{Progress, Run};
 use crate::interpreter::Resume;
 use crate::vm::Vm;
 
 /// What a beat costs the host, in units of the budget.
-const BEAT_EFFORT: i64 = 500;
-/// The effort between two checkpoints, which takes the host some milliseconds. A large state gets more.
+const BEAT_EFFORT: i64 = 300;
+/// The least effort between two checkpoints, which takes the host a few milliseconds.
 const INTERVAL: i64 = 50_000_000;
-const INTERVAL_PER_BYTE: i64 = 100;
+/// The run also gets this many times as long as the last checkpoint took. Where they lie changes nothing in it.
+const RUN_PER_COPY: u32 = 40;
+/// On the way back, where the next step back is likely to need one.
+const REPLAY_PER_COPY: u32 = 10;
 /// How many sites a checkpoint that is due may find inside a built-in, before it waits for another interval.
 const PATIENCE: u32 = 1000;
 
 const MAX_CHECKPOINTS: usize = 40;
 const MAX_CHECKPOINT_BYTES: usize = 256 << 20;
-const MAX_JOURNAL_BYTES: usize = 64 << 20;
+const MAX_JOURNAL_BYTES: usize = 48 << 20;
 
 /// An event's place in the run. Nothing in it depends on which sites are armed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -59,7 +64,7 @@ impl Progress {
 impl Checkpoint {
     /// The effort at which the one after it is due.
     fn next_due(&self) -> i64 {
-        self.progress.effort() + INTERVAL.max(self.snapshot.bytes() as i64 * INTERVAL_PER_BYTE)
+        self.progress.effort() + INTERVAL
     }
 
     pub(super) fn is_boot(&self) -> bool {
@@ -72,6 +77,7 @@ pub(super) struct History {
     /// The earliest first.
     checkpoints: Vec<Rc<Checkpoint>>,
     due: i64,
+    not_before: Option<Instant>,
     /// Above zero while a checkpoint is wanted.
     patience: u32,
     /// Why the run can never go back.
@@ -87,6 +93,20 @@ pub(super) struct History {
 impl History {
     pub(super) fn is_empty(&self) -> bool {
         self.checkpoints.is_empty()
+    }
+
+    #[inline]
+    pub(super) fn is_due(&self, progress: &Progress) -> bool {
+        progress.effort() >= self.due
+    }
+
+    /// After a state was copied, which began at `start`.
+    fn rest(&mut self, checkpoint: &Checkpoint, start: Instant, goal: &Goal) {
+        (self.due, self.patience) = (checkpoint.next_due(), 0);
+        // The host may have been busy with something else.
+        let most = Duration::from_nanos(2 * checkpoint.snapshot.bytes() as u64);
+        let share = if goal.is_journey() { REPLAY_PER_COPY } else { RUN_PER_COPY };
+        self.not_before = Some(start + start.elapsed().min(most) * share);
     }
 
     pub(super) fn wants_checkpoint(&self) -> bool {
@@ -126,19 +146,21 @@ impl History {
         self.last_uncaught = self.last_uncaught.map(|(raised, reported)| (raised, reported.min(position)));
     }
 
-    /// Drops those that are closest to their neighbours, for how far they are from the effort `now`.
     fn thin(&mut self, now: i64) {
         let bytes = |all: &[Rc<Checkpoint>]| all.iter().map(|it| it.snapshot.bytes()).sum::<usize>();
         while self.checkpoints.len() > MAX_CHECKPOINTS || bytes(&self.checkpoints) > MAX_CHECKPOINT_BYTES {
-            let worth = |three: &[Rc<Checkpoint>]| {
-                let [before, own, after] = [0, 1, 2].map(|place| three[place].progress.effort());
-                (after - before) as f64 / (own.abs_diff(now) + 1) as f64
-            };
-            let worths = self.checkpoints.windows(3).map(worth).enumerate();
-            let Some((place, _)) = worths.min_by(|left, right| left.1.total_cmp(&right.1)) else { return };
-            self.checkpoints.remove(place + 1);
+            let efforts = Vec::from_iter(self.checkpoints.iter().map(|it| it.progress.effort()));
+            let Some(place) = least_useful(&efforts, now) else { return };
+            self.checkpoints.remove(place);
         }
     }
+}
+
+/// The one that is closest to its neighbours, for how far it is from `now`. The first and the last stay.
+fn least_useful(efforts: &[i64], now: i64) -> Option<usize> {
+    let worth =
+        |at: usize| (efforts[at + 1] - efforts[at - 1]) as f64 / (efforts[at].abs_diff(now) + 1) as f64;
+    (1..efforts.len().saturating_sub(1)).min_by(|&left, &right| worth(left).total_cmp(&worth(right)))
 }
 
 impl Vm {
@@ -184,7 +206,9 @@ impl Vm {
             debugger.journal.forget_before(&first.unwrap_or_else(|| debugger.journal.bookmark()));
         }
         history.due = history.leading_to(debugger.here.position).map_or(0, |last| last.next_due());
-        if effort >= history.due {
+        if history.not_before.is_some_and(|time| Instant::now() < time) {
+            history.due = history.due.max(effort + INTERVAL / 8);
+        } else if effort >= history.due {
             (history.due, history.patience) = (effort + INTERVAL, PATIENCE);
         }
     }
@@ -200,12 +224,12 @@ impl Vm {
     }
 
     pub(super) fn take_checkpoint(&mut self, position: Position, resume: Resume) {
-        let snapshot = self.snapshot();
+        let (start, snapshot) = (Instant::now(), self.snapshot());
         let debugger = self.debug_mut();
         let (progress, bookmark) = (debugger.progress.clone(), debugger.journal.bookmark());
         let (history, effort) = (&mut debugger.history, progress.effort());
         let checkpoint = Rc::new(Checkpoint { position, snapshot, progress, bookmark, resume });
-        (history.due, history.patience) = (checkpoint.next_due(), 0);
+        history.rest(&checkpoint, start, &debugger.goal);
         history.checkpoints.retain(|known| known.position != position);
         history.checkpoints.insert(history.count_up_to(position), checkpoint);
         history.thin(effort);
@@ -213,12 +237,13 @@ impl Vm {
 
     /// Once the run has unwound. Gives where it is to go on.
     pub(super) fn take_up(&mut self, checkpoint: &Checkpoint) -> Resume {
+        let start = Instant::now();
         self.restore(&checkpoint.snapshot);
         let debugger = self.debug_mut();
         debugger.progress.clone_from(&checkpoint.progress);
         debugger.journal.turn_to(&checkpoint.bookmark);
         debugger.journal.attend(Attendance::Unwatched);
-        (debugger.history.due, debugger.history.patience) = (checkpoint.next_due(), 0);
+        debugger.history.rest(checkpoint, start, &debugger.goal);
         (debugger.arming, debugger.went_back) = (None, true);
         self.update_arming();
         checkpoint.resume.clone()
@@ -226,10 +251,33 @@ impl Vm {
 }
 
 impl Run<'_> {
+    /// Whether it is being replayed on the way to an earlier moment, and so is not to be looked at.
+    pub fn is_going_back(&self) -> bool {
+        self.vm.debug().goal.is_journey()
+    }
+
     /// The error says why the run cannot go back.
     pub fn check_way_back(&self) -> Result<(), &'static str> {
         let history = &self.vm.debug().history;
         let forgotten = history.is_empty().then_some("the program has read more than can be remembered");
         history.closed.or(forgotten).map_or(Ok(()), Err)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn thinning_keeps_the_way_back_in_proportion_to_its_distance() {
+        let mut kept = Vec::new();
+        for now in 0..10_000 {
+            kept.push(now);
+            if kept.len() > MAX_CHECKPOINTS {
+                kept.remove(least_useful(&kept, now).unwrap());
+            }
+            assert_eq!(kept[0], 0);
+            assert!(kept.windows(2).all(|pair| pair[1] - pair[0] <= 1 + (now - pair[1])), "{kept:?}");
+        }
     }
 }

@@ -10,9 +10,12 @@ mod breakpoints;
 mod condition;
 mod evaluate;
 mod events;
+mod exceptions;
+mod expression;
 mod goal;
 mod history;
 mod preview;
+mod slots;
 mod snapshot;
 mod stacks;
 mod variables;
@@ -26,6 +29,7 @@ use ferrule_machine::{Host, Journal, NativeCode};
 pub use self::board::{BoardState, Handler, PinState, TimerState};
 use self::breakpoints::Watchlist;
 pub use self::breakpoints::{Breakpoint, Breakpoints, HitRule, Location, breakable_lines, check_condition};
+use self::exceptions::Raises;
 use self::goal::{Arming, Goal};
 use self::history::{Checkpoint, History, Position};
 pub use self::stacks::{Frame, FrameId, Stack, StackId};
@@ -110,6 +114,8 @@ pub(crate) struct Debugger {
     goal: Goal,
     /// `None` if the sites have to be armed afresh.
     arming: Option<Arming>,
+    /// Before this beat, a beat or a raise has nothing to do but count.
+    calm_until: u64,
     /// The event that is being dealt with.
     here: Here,
     /// While the debugger's own code runs: how many more polls it may take.
@@ -127,10 +133,7 @@ struct Progress {
     edits_done: usize,
     /// By breakpoint id.
     hits: Vec<(u32, u64)>,
-    /// The latest exceptions, each with where it first came to the program's own code.
-    raises: Vec<(Value, Position)>,
-    /// The last exception to be unwound, and how many frames there were.
-    unwinding: (Value, usize),
+    raises: Raises,
     /// How the script ended, once it has.
     outcome: Option<Outcome>,
 }
@@ -171,6 +174,7 @@ pub fn run(options: &RunOptions, source: &[u8], host: Box<dyn Host>, setup: Setu
         watchlist: Watchlist::default(),
         goal: if setup.stops_on_entry { Goal::any_line(Reason::Entry) } else { Goal::Continue },
         arming: None,
+        calm_until: 0,
         here: Here::default(),
         allowance: None,
         leaving: None,

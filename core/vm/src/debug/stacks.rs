@@ -209,11 +209,12 @@ impl Vm {
                 .as_ref()
                 .map_or(it.code.origin.is_some(), |it| it.origins.function.locals.is_none())
         };
-        // Only the innermost class body's is at hand.
-        let is_innermost =
-            frame.stack == self.current_stack() && all.iter().rposition(has_dict) == Some(frame.index);
         let own = all.get(frame.index).filter(|own| has_dict(own))?;
-        Some(if is_innermost { self.locals } else { own.code.globals })
+        let is_module = own.code.origin.as_ref().is_some_and(|origin| origin.names_are_global);
+        // Only the running thread's innermost class body has its dict at hand.
+        let is_at_hand = frame.stack == StackId::Thread(self.threads.current)
+            && all.iter().rposition(has_dict) == Some(frame.index);
+        Some(if is_at_hand && !is_module { self.locals } else { own.code.globals })
     }
 }
 
@@ -245,6 +246,9 @@ impl Run<'_> {
     pub fn frames(&self, stack: StackId) -> Vec<Frame> {
         let (vm, debugger) = (&*self.vm, self.vm.debug());
         let label = |name: &str| Frame { id: None, name: name.into(), file: None, line: 0, is_label: true };
+        // For code without sites, such as assembler.
+        let file_named =
+            |name: &str| debugger.files.iter().find(|it| it.ends_with(name.trim_start_matches('/')));
         let (all, mut frames) = (vm.activations(stack), Vec::new());
         for (index, frame) in all.iter().enumerate() {
             frames.extend(frame.is_handler.then(|| label("<interrupt>")));
@@ -254,7 +258,10 @@ impl Run<'_> {
             frames.extend((!frame.is_firmware()).then(|| Frame {
                 id: Some(FrameId { stack, index }),
                 name: vm.qstr_text(frame.code.name),
-                file: body.sites.as_ref().map(|sites| debugger.files[sites.origins.file as usize].clone()),
+                file: match &body.sites {
+                    Some(sites) => Some(debugger.files[sites.origins.file as usize].clone()),
+                    None => file_named(&vm.qstr_text(frame.code.file)).cloned(),
+                },
                 line: line.unwrap_or(body.places[frame.position].line),
                 is_label: false,
             }));
@@ -266,8 +273,7 @@ impl Run<'_> {
         {
             // The frames are gone, and the run cannot go back to them.
             frames.extend(vm.print_traceback_frames(&mut Vec::new(), exception).into_iter().map(|entry| {
-                let mut files = debugger.files.iter();
-                let file = files.find(|file| file.ends_with(entry.file.trim_start_matches('/'))).cloned();
+                let file = file_named(&entry.file).cloned();
                 Frame { id: None, name: entry.function, file, line: entry.line, is_label: false }
             }));
         }

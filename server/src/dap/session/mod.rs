@@ -1,5 +1,7 @@
 //! One editor's requests, before the program starts, while it runs, and while it is stopped.
 
+mod client;
+
 use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::rc::Rc;
@@ -8,7 +10,7 @@ use std::sync::mpsc::Receiver;
 use ferrule_boards::Board;
 use ferrule_machine::Input;
 use ferrule_vm::Outcome;
-use ferrule_vm::debug::{self, Client, Order, Reason, Run, Setup, StackId, Stop};
+use ferrule_vm::debug::{self, Order, Reason, Run, Setup, StackId, Stop};
 use serde_json::{Value, json};
 
 use super::breakpoints::{RAISED, Registry, UNCAUGHT};
@@ -154,8 +156,7 @@ impl Session {
 
     fn begin_run(&mut self, launch: &Launch) -> DebugConsole {
         let (board, is_watched) = (launch.project.board, launch.is_watched);
-        let (console, has_parts) =
-            (DebugConsole::open(board, launch.started()), !launch.project.parts.is_empty());
+        let (console, has_parts) = (DebugConsole::open(launch), !launch.project.parts.is_empty());
         let running = Running { board, console, has_parts, is_watched, is_going_back: false, stop: None };
         self.running.insert(running).console.clone()
     }
@@ -342,76 +343,4 @@ impl Session {
 
 fn goes_back(order: Order) -> bool {
     matches!(order, Order::StepBack(_) | Order::ReverseContinue)
-}
-
-fn stopped_event(stop: &Stop, run: &mut Run<'_>) -> Value {
-    let mut event = json!({ "threadId": thread_id(stop.stack), "allThreadsStopped": true });
-    event["reason"] = json!(match &stop.reason {
-        Reason::Entry => "entry",
-        Reason::EdgeOfHistory => {
-            messages::note("The run cannot go back further: what came before this has been forgotten.");
-            "entry"
-        }
-        Reason::Step => "step",
-        Reason::Pause => "pause",
-        Reason::Breakpoints(ids) => {
-            event["hitBreakpointIds"] = json!(ids);
-            "breakpoint"
-        }
-        Reason::Raised | Reason::Uncaught => {
-            let (name, text) = run.trouble().unwrap_or_default();
-            event["text"] = json!(if text.is_empty() { name } else { format!("{name}: {text}") });
-            "exception"
-        }
-    });
-    event
-}
-
-impl Client for Session {
-    fn wants_attention(&self) -> bool {
-        self.inbox.is_nudged() || !self.put_off.is_empty() && !self.is_going_back()
-    }
-
-    fn attend(&mut self, run: &mut Run<'_>) -> Order {
-        while self.wants_attention() {
-            if self.is_going_back() {
-                let Some(request) = self.receive() else { return Order::End };
-                if !["pause", "restart", "terminate", "disconnect"].contains(&request.command.as_str()) {
-                    self.put_off.push_back(request);
-                    continue;
-                }
-                self.put_off.push_front(request);
-            }
-            if let Some(order) = self.serve_next(Some(run)) {
-                return order;
-            }
-        }
-        Order::Continue
-    }
-
-    fn stopped(&mut self, run: &mut Run<'_>, stop: Stop) -> Order {
-        let Some(running) = &mut self.running else { return Order::End };
-        running.console.show_board(&run.board(), stop.went_back);
-        let mut event = stopped_event(&stop, run);
-        if self.breakpoints.are_functions(&stop.reason) {
-            event["reason"] = json!("function breakpoint");
-        }
-        messages::event("stopped", event);
-        running.stop = Some(stop);
-        self.inspector.forget();
-        let order = loop {
-            if let Some(order) = self.serve_next(Some(run)).filter(|&order| order != Order::Pause) {
-                break order;
-            }
-        };
-        self.inspector.forget();
-        if let Some(running) = &mut self.running {
-            (running.stop, running.is_going_back) = (None, goes_back(order));
-        }
-        order
-    }
-
-    fn log(&mut self, text: &str) {
-        messages::note(text);
-    }
 }
