@@ -99,6 +99,11 @@ impl Clock {
         self.limit = None;
     }
 
+    /// When the run is to end, as a time since it began.
+    pub fn limit(&self) -> Option<Duration> {
+        self.limit
+    }
+
     pub fn is_over(&self, host: &mut dyn Host) -> bool {
         self.limit.is_some_and(|limit| self.now(host, Duration::ZERO, Duration::ZERO) >= limit)
     }

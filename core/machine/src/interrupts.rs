@@ -70,7 +70,8 @@ impl Interrupts {
         !self.waiting.is_empty()
     }
 
-    pub(crate) fn take(&mut self) -> Option<Interrupt> {
+    /// One that was raised. Timers and held levels are not among them.
+    pub fn take(&mut self) -> Option<Interrupt> {
         self.waiting.pop_first().map(|(source, events)| Interrupt { source, events })
     }
 }

@@ -35,6 +35,10 @@ pub struct Retained {
     /// The days by which an STM32's weekday, which is set apart from its date, is ahead of it.
     pub weekday_shift: i64,
     pub calibration: i32,
+    /// Whether NodeMCU is to start with the ESP8266's ADC on the supply.
+    pub measures_supply: bool,
+    /// When NodeMCU's calendar was set, as a time since the run began, and to what time since 1970.
+    pub date_setting: Option<(Duration, Duration)>,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use ferrule_boards::Board;
 
-use crate::{Clock, Host, Machine, PartSpec};
+use crate::{Clock, Host, Machine, PartSpec, Stream};
 
 #[derive(Clone, Debug)]
 pub struct RunOptions {
@@ -53,6 +53,15 @@ impl RunOptions {
     /// A board lives on after its script. A process does not, nor does a run that would race ahead without end.
     pub fn lives_on(&self) -> bool {
         !self.board.hosted && (!self.fast || self.time_limit.is_some())
+    }
+
+    /// Whether the script runs again after [`Machine::hard_reset`]. If only the options keep it from that, it says so.
+    pub fn starts_again(&self, machine: &Machine, host: &mut dyn Host) -> bool {
+        let has_reset = machine.is_resetting && !machine.clock.is_over(host);
+        if has_reset && !self.lives_on() {
+            host.write(Stream::Stderr, b"The board has reset. With --for, the script would start again.\n");
+        }
+        has_reset && self.lives_on()
     }
 }
 

@@ -57,6 +57,16 @@ impl Interface {
         }
     }
 
+    /// When [`Interface::link`] next changes by itself.
+    pub fn next_change(&self, now: Duration) -> Option<Duration> {
+        let (start, _) = self.attempt?;
+        match self.link(now) {
+            Link::Joining => Some(start.saturating_add(JOIN_TIME)),
+            Link::AwaitingAddress => Some(start.saturating_add(CONNECT_TIME)),
+            _ => None,
+        }
+    }
+
     pub fn addresses(&self, now: Duration) -> Addresses {
         self.fixed_addresses.unwrap_or(match self.link(now) {
             Link::Up if self.is_access_point => ACCESS_POINT,

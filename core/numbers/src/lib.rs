@@ -1,5 +1,6 @@
 //! Numbers read, printed and computed as MicroPython does it.
 
+pub mod base64;
 mod complex;
 mod decimal;
 mod digits;

@@ -99,12 +99,7 @@ fn run_on(mut vm: Vm, options: &RunOptions, source: &[u8], mut from: Resume) -> 
         vm.close_files(|_, _| true);
         vm.show_parts();
         vm.show_vitals(Duration::ZERO);
-        if !vm.machine.is_resetting || vm.machine.clock.is_over(vm.host.as_mut()) {
-            return (outcome, vm);
-        }
-        if !options.lives_on() {
-            vm.host
-                .write(Stream::Stderr, b"The board has reset. With --for, the script would start again.\n");
+        if !options.starts_again(&vm.machine, vm.host.as_mut()) {
             return (outcome, vm);
         }
         vm = vm.hard_reset(options);

@@ -22,12 +22,7 @@ pub(super) fn send(vm: &mut Vm, args: &[Value]) -> Res {
 
     let send_byte = |vm: &mut Vm, address| {
         let byte = vm.mem.byte(address);
-        for times in (0..8).rev().map(|bit| &timing[usize::from(byte >> bit & 1) * 2..]) {
-            for (high, &time) in [true, false].into_iter().zip(times) {
-                vm.edit_pin(gpio, |pin| pin.write(high))?;
-                vm.machine.clock.compute(time);
-            }
-        }
+        vm.with_hardware(|machine, host| machine.send_pulses(host, gpio, byte, timing))?;
         vm.poll()
     };
     vm.without_interrupts(|vm| (bytes.address..bytes.end()).try_for_each(|address| send_byte(vm, address)))

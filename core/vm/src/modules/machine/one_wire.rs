@@ -70,22 +70,6 @@ fn write(vm: &mut Vm, pin: Value, bits: i32, count: u8) -> Res {
     })
 }
 
-/// Gives the microseconds until the wire has a level.
-fn await_level(vm: &mut Vm, gpio: u8, high: bool, timeout: u32) -> Res<u32> {
-    for waited in 0..=timeout {
-        if vm.read_pin(gpio)? == high {
-            return Ok(waited);
-        }
-        vm.machine.clock.compute(Duration::from_micros(1));
-    }
-    Err(vm.errno_error(ETIMEDOUT))
-}
-
-fn time_high_pulse(vm: &mut Vm, gpio: u8, timeout: u32) -> Res<u32> {
-    await_level(vm, gpio, true, timeout)?;
-    await_level(vm, gpio, false, timeout)
-}
-
 pub(super) fn read_dht(vm: &mut Vm, args: &[Value]) -> Res {
     let gpio = pin::to_gpio(vm, args[0])?;
     if (vm.to_writable(args[1])?.len as usize) < DHT_BYTES {
@@ -95,16 +79,10 @@ pub(super) fn read_dht(vm: &mut Vm, args: &[Value]) -> Res {
         set(vm, gpio, high)?;
         vm.scoped(|vm| vm.sleep(Duration::from_millis(millis)))?;
     }
-    let bits = vm.without_interrupts(|vm| {
-        set(vm, gpio, true)?;
-        await_level(vm, gpio, false, 110)?;
-        time_high_pulse(vm, gpio, 150)?;
-        (0..DHT_BYTES * 8)
-            .try_fold(0, |bits, _| Ok(bits << 1 | u64::from(time_high_pulse(vm, gpio, 100)? > 48)))
-    })?;
+    let bytes = vm.without_interrupts(|vm| vm.with_hardware(|machine, host| machine.read_dht(host, gpio)))?;
+    let bytes = bytes.ok_or_else(|| vm.errno_error(ETIMEDOUT))?;
     // A handler may have resized the buffer meanwhile.
     let target = vm.to_writable(args[1])?;
-    let bytes = &bits.to_be_bytes()[8 - DHT_BYTES..];
-    vm.mem.bytes_mut(target).iter_mut().zip(bytes).for_each(|(place, &byte)| *place = byte);
+    vm.mem.bytes_mut(target).iter_mut().zip(bytes).for_each(|(place, byte)| *place = byte);
     Ok(Value::NONE)
 }
