@@ -27,6 +27,12 @@ impl Zone {
             .unwrap_or_default()
     }
 
+    /// As `CET`.
+    pub fn name_at(&self, time: i64) -> String {
+        let name = self.0.find_local_time_type(time).map(|rule| rule.time_zone_designation());
+        name.ok().filter(|name| !name.is_empty()).unwrap_or("UTC").into()
+    }
+
     /// The time at which the zone's clocks show `local`. `is_summer` overrides the date, as in C's `mktime`.
     pub fn time_of(&self, local: i64, is_summer: Option<bool>) -> i64 {
         let nearby = [-DAY, DAY, -120 * DAY, 120 * DAY, 180 * DAY].map(|by| self.offset_at(local + by));

@@ -1,0 +1,22 @@
+local co
+co = coroutine.create(function(a, b)
+  print(coroutine.status(co), coroutine.running() == co, coroutine.resume(co))
+  coroutine.wrap(function() print(coroutine.status(co)) end)()
+  print(coroutine.yield(a + b))
+  return coroutine.yield()
+end)
+print(coroutine.resume(co, 1, 2))
+print(coroutine.resume(co, "x", nil))
+print(coroutine.status(co), coroutine.resume(co, "last", "values"))
+print(coroutine.status(co), coroutine.running(), coroutine.resume(co))
+print(coroutine.wrap(function() return pcall(coroutine.yield) end)())
+print(pcall(coroutine.wrap(function() for _ in function() coroutine.yield() end do end end)))
+print(pcall(coroutine.yield))
+print(pcall(function() coroutine.wrap(function() error("inside") end)() end))
+local function walk(n) if n > 0 then walk(n - 1); coroutine.yield(n); walk(n - 1) end end
+for n in coroutine.wrap(function() walk(3) end) do io.write(n, " ") end
+local get = coroutine.wrap(function() local kept = { "kept" }; coroutine.yield(function() return kept[1] end) end)()
+collectgarbage()
+print(get())
+co = coroutine.create(function() local x = nil; x() end)
+print(debug.traceback(co, select(2, coroutine.resume(co))))

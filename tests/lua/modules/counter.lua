@@ -1,0 +1,3 @@
+module(..., package.seeall)
+loads = (_G.loads or 0) + 1
+_G.loads = loads
