@@ -120,6 +120,25 @@ f(2)
 }
 
 #[test]
+fn a_statement_without_code_is_hit_just_when_it_runs() {
+    let source = "\
+left = [0, 1, 1]
+while left.pop():
+    pass #!
+for n in 0, 1:
+    if n:
+        n = 2
+    else:
+        pass #!
+if not n:
+    n = 3
+while True: #!
+    pass #!
+";
+    assert_eq!(Debugger::at_mark(source, json!({})).walk("continue", 6), [3, 8, 11, 12, 11, 12]);
+}
+
+#[test]
 fn breakpoints_come_and_go_while_the_program_runs() {
     let source =
         "class A:\n    def spin(self):\n        return 1\nprint('up')\nwhile True:\n    A().spin()\n";

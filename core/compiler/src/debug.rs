@@ -2,7 +2,10 @@
 //!
 //! The bytecode's own lines only ever go up, so they put a loop's test on the last line of its body.
 
+use rustc_hash::FxHashMap;
+
 use crate::Constant;
+use crate::emit::Label;
 use crate::scope::NameKind;
 
 /// Of one module, class, function, lambda or comprehension.
@@ -10,6 +13,8 @@ use crate::scope::NameKind;
 pub struct DebugInfo {
     /// In the order of the instructions.
     pub stops: Vec<Stop>,
+    /// The jumps that come through a stop that precedes a label, in order: the instruction, and the stop's index.
+    pub entrances: Vec<(u32, usize)>,
     /// `None` where names are entries in a dict.
     pub locals: Option<Vec<Local>>,
     /// For a module, what `const()` declares anywhere in it.
@@ -31,7 +36,7 @@ pub struct Stop {
     pub instruction: u32,
     pub line: u32,
     pub kind: StopKind,
-    /// A statement with no code, such as `pass`, that jumps to the instruction do not come through.
+    /// A statement with no code, such as `pass`. Of the jumps to the instruction, only its entrances reach it.
     pub precedes_label: bool,
 }
 
@@ -48,8 +53,11 @@ pub enum StopKind {
 /// Collects one function's stops: one each time that a run comes to a line.
 #[derive(Default)]
 pub(crate) struct Stops {
-    pub(crate) list: Vec<Stop>,
+    list: Vec<Stop>,
     statement_line: u32,
+    /// Each label's instruction, and the index of the next stop.
+    labels: FxHashMap<Label, (u32, usize)>,
+    jumps: Vec<(u32, Label)>,
 }
 
 impl Stops {
@@ -65,8 +73,30 @@ impl Stops {
         }
     }
 
-    pub(crate) fn label(&mut self, instruction: usize) {
-        let is_fresh = |stop: &&mut Stop| stop.instruction == instruction as u32 && !stop.precedes_label;
-        self.list.iter_mut().rev().take_while(is_fresh).for_each(|stop| stop.precedes_label = true);
+    #[inline]
+    pub(crate) fn label(&mut self, instruction: usize, label: Label) {
+        if !self.list.is_empty() {
+            let is_fresh = |stop: &&mut Stop| stop.instruction == instruction as u32 && !stop.precedes_label;
+            self.list.iter_mut().rev().take_while(is_fresh).for_each(|stop| stop.precedes_label = true);
+            self.labels.insert(label, (instruction as u32, self.list.len()));
+        }
+    }
+
+    #[inline]
+    pub(crate) fn jump(&mut self, instruction: usize, to: Label) {
+        if !self.list.is_empty() {
+            self.jumps.push((instruction as u32, to));
+        }
+    }
+
+    /// With no names.
+    pub(crate) fn finish(self) -> DebugInfo {
+        let entrance = |&(jump, label): &(u32, Label)| {
+            let &(target, index) = self.labels.get(&label)?;
+            let stop = self.list.get(index)?;
+            (stop.instruction == target && stop.precedes_label).then_some((jump, index))
+        };
+        let entrances = self.jumps.iter().filter_map(entrance).collect();
+        DebugInfo { stops: self.list, entrances, ..DebugInfo::default() }
     }
 }

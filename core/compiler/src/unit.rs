@@ -7,7 +7,7 @@ use ferrule_syntax::{DeviceError, Symbol, TextRange, Tree};
 
 use crate::bytecode::{Prelude, ScopeFlags};
 use crate::codegen::{Generator, Pass};
-use crate::debug::{DebugInfo, Local, Stop};
+use crate::debug::{DebugInfo, Local, Stops};
 use crate::emit::{BytecodeEmitter, InstructionCount, Tables};
 use crate::error::Errors;
 use crate::fold::Folded;
@@ -151,7 +151,7 @@ impl<'a> Unit<'a> {
         (RawCode { kind: scope.code, bytecode, debug, ..RawCode::default() }, children)
     }
 
-    fn debug_info(&self, scope: &Scope, stops: Vec<Stop>) -> DebugInfo {
+    fn debug_info(&self, scope: &Scope, stops: Stops) -> DebugInfo {
         let text = |symbol| String::from_utf8_lossy(self.tree.symbols.bytes(symbol)).into_owned();
         let locals = (scope.names.iter())
             .filter(|name| matches!(name.kind, NameKind::Local | NameKind::Cell | NameKind::Free))
@@ -161,9 +161,9 @@ impl<'a> Unit<'a> {
         let declared = if scope.parent.is_none() { &self.folded.declared[..] } else { &[] };
         let constants = declared.iter().map(|&(it, value)| (text(it.name), self.folded.values.export(value)));
         DebugInfo {
-            stops,
             locals: scope.kind.has_locals().then(|| locals.collect()),
             constants: constants.collect(),
+            ..stops.finish()
         }
     }
 

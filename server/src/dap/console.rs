@@ -150,7 +150,9 @@ impl Console for DebugConsole {
     }
 
     fn record_wave(&mut self, wave: &Wave) {
-        self.0.borrow().panel.add_wave(wave);
+        let shown = &mut *self.0.borrow_mut();
+        shown.pass_edges();
+        shown.panel.add_wave(wave);
     }
 
     fn record_edge(&mut self, change: PinChange) {

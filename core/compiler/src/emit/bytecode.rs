@@ -2,7 +2,7 @@
 
 use super::{Emitter, Label};
 use crate::bytecode::{ITER_SLOTS, Instruction, LineStart, Prelude};
-use crate::debug::{Stop, StopKind, Stops};
+use crate::debug::{StopKind, Stops};
 
 /// Rounds of shrinking after which jumps may only grow, so that sizing always ends.
 const FREE_ROUNDS: usize = 100;
@@ -52,7 +52,7 @@ impl Emitter for BytecodeEmitter {
 
     fn place(&mut self, label: Label) {
         self.unreachable = false;
-        self.stops.label(self.instruction_count - self.first_instruction);
+        self.stops.label(self.instruction_count - self.first_instruction, label);
         self.labels.resize(self.labels.len().max(label as usize + 1), 0);
         self.marks.push((self.code.len() as u32, Mark::Label(label)));
     }
@@ -81,6 +81,7 @@ impl BytecodeEmitter {
     fn write(&mut self, instruction: Instruction) {
         use Instruction::{Jump, PopJumpIfFalse, PopJumpIfTrue, UnwindJump};
         if let Some(to) = instruction.target() {
+            self.stops.jump(self.instruction_count - self.first_instruction, to);
             let signed =
                 matches!(instruction, UnwindJump(..) | Jump(_) | PopJumpIfTrue(_) | PopJumpIfFalse(_));
             self.marks.push((self.code.len() as u32 + 1, Mark::Jump { to, signed, long: true }));
@@ -90,9 +91,9 @@ impl BytecodeEmitter {
     }
 
     /// To be called after each function.
-    pub(crate) fn take_stops(&mut self) -> Vec<Stop> {
+    pub(crate) fn take_stops(&mut self) -> Stops {
         self.first_instruction = self.instruction_count;
-        std::mem::take(&mut self.stops).list
+        std::mem::take(&mut self.stops)
     }
 
     /// How many instructions it has ever written.

@@ -6,6 +6,7 @@
 use std::cell::Cell;
 
 use ferrule_compiler::bytecode::{BinaryOp, Collection, Decoded, ITER_SLOTS, Instruction as I, UnaryOp};
+use ferrule_compiler::debug::Stop;
 use ferrule_compiler::viper::Types;
 use rustc_hash::FxHashMap;
 
@@ -26,7 +27,7 @@ pub(super) struct Tables<'a> {
     /// Whether the code runs with its globals as its locals, as a module does.
     pub(super) names_are_global: bool,
     /// Where each line's code begins. Empty unless the run is profiled or debugged.
-    pub(super) line_starts: &'a [ferrule_compiler::debug::Stop],
+    pub(super) line_starts: &'a [Stop],
     /// How much of `Stack::effort` the module's functions may still take.
     pub(super) allowance: &'a Cell<usize>,
     /// Under a debugger.
@@ -50,8 +51,19 @@ pub(super) fn translate(code: &Decoded, tables: &Tables<'_>) -> Result<Body, Mal
     let reraises = code.instructions.iter().any(|located| located.instruction == I::RaiseLast);
     let stack = Stack::new(flow.local_count, code.instructions.len(), flow.max_depth as usize);
     let outer_catchers = flow.blocks.iter().map(|block| block.parent).collect();
-    let mut translator =
-        Translator { code, tables, flow: &flow, stack, index: 0, caught, levels, reraises, outer_catchers, stops_passed: 0, sites: Vec::new() };
+    let mut translator = Translator {
+        code,
+        tables,
+        flow: &flow,
+        stack,
+        index: 0,
+        caught,
+        levels,
+        reraises,
+        outer_catchers,
+        stop_ops: Vec::new(),
+        sites: Vec::new(),
+    };
 
     let costs = costs::before_each(code, tables);
     let starts = translator.run(&costs)?;
@@ -64,7 +76,16 @@ pub(super) fn translate(code: &Decoded, tables: &Tables<'_>) -> Result<Body, Mal
     for (at, (op, place)) in ops.iter_mut().zip(&places).enumerate() {
         if let Some(jump) = op.jump_mut() {
             let target = jump.by as usize;
-            *jump = Jump { by: starts[target] as i32 - at as i32, cost: place.cost - costs[target] };
+            let (start, target) = match (target.checked_sub(starts.len()), &tables.origins) {
+                (Some(stop), Some(it)) => {
+                    (translator.stop_ops[stop], it.function.stops[stop].instruction as usize)
+                }
+                _ => (starts[target], target),
+            };
+            *jump = Jump {
+                by: start as i32 - at as i32,
+                cost: costs::of_jump(place.cost - costs[target], tables),
+            };
         }
     }
     fuse::loops(&mut ops, &places);
@@ -95,8 +116,8 @@ pub(super) struct Translator<'a> {
     reraises: bool,
     /// For each block, the nearest around it that was still catching when last asked.
     outer_catchers: Vec<Option<usize>>,
-    /// How many of the compiler's stops are behind, and what became of them.
-    stops_passed: usize,
+    /// The op of each of the compiler's stops so far.
+    stop_ops: Vec<usize>,
     sites: Vec<Site>,
 }
 
@@ -119,17 +140,14 @@ impl Translator<'_> {
         while let Some(located) = self.code.instructions.get(self.index) {
             if let Some(state) = self.flow.states[self.index] {
                 if self.flow.is_label[self.index] {
-                    self.add_sites(true, falls_in || self.index == 0);
                     if falls_in {
                         self.stack.settle_all();
                     }
-                    if self.sites.last().is_some_and(|site| site.op == self.stack.ops.len()) {
-                        self.stack.emit(Op::Pass);
-                    }
+                    self.add_sites_before_label();
                     self.stack.restart(state.depth as usize);
                 }
                 starts[self.index] = self.stack.ops.len();
-                self.add_sites(false, true);
+                while self.take_site(|_| true) {}
                 let handler = self.catcher(state.block);
                 let has_begun = |block: usize| self.flow.blocks[block].handler <= self.index;
                 let in_handler = self.flow.enclosing(&state).any(has_begun);
@@ -152,22 +170,36 @@ impl Translator<'_> {
                 let effort = std::mem::take(&mut self.stack.effort);
                 self.tables.allowance.set(self.tables.allowance.get().checked_sub(effort).ok_or(Malformed)?);
             }
-            self.add_sites(false, false);
             self.index += 1;
         }
         Ok(starts)
     }
 
-    /// Passes the stops up to the instruction in hand. If a run comes through them, they lie before the next op.
-    fn add_sites(&mut self, only_before_label: bool, are_reached: bool) {
-        let Some(origins) = &self.tables.origins else { return };
-        for stop in &origins.function.stops[self.stops_passed..] {
-            if stop.instruction as usize > self.index || only_before_label && !stop.precedes_label {
+    /// Puts the compiler's next stop before the next op, if it is due and wanted. One in dead code is dropped.
+    fn take_site(&mut self, is_wanted: impl Fn(&Stop) -> bool) -> bool {
+        let Some(origins) = &self.tables.origins else { return false };
+        let next = origins.function.stops.get(self.stop_ops.len());
+        let Some(stop) = next.filter(|stop| stop.instruction as usize <= self.index) else { return false };
+        let is_live = self.flow.states[stop.instruction as usize].is_some();
+        if is_live && !is_wanted(stop) {
+            return false;
+        }
+        let op = self.stack.ops.len();
+        self.stop_ops.push(op);
+        self.sites.extend(is_live.then_some(Site { op, line: stop.line, kind: Some(stop.kind) }));
+        true
+    }
+
+    /// A statement that has no op needs one here, since the label's is also reached in other ways.
+    fn add_sites_before_label(&mut self) {
+        let index = self.index;
+        loop {
+            if self.sites.last().is_some_and(|site| site.op == self.stack.ops.len()) {
+                self.stack.emit(Op::Pass);
+            }
+            if !self.take_site(|stop| stop.precedes_label || (stop.instruction as usize) < index) {
                 return;
             }
-            self.stops_passed += 1;
-            let site = Site { op: self.stack.ops.len(), line: stop.line, kind: Some(stop.kind) };
-            self.sites.extend(are_reached.then_some(site));
         }
     }
 
@@ -192,9 +224,14 @@ impl Translator<'_> {
         pick(self.tables.names, index)
     }
 
-    /// Until all ops are placed, a jump holds its target's index among the instructions.
+    /// Until all ops are placed, a jump holds its target's index among the instructions, and then the stops.
     fn jump(&self, offset: u32) -> Result<Jump, Malformed> {
-        Ok(Jump { by: flow::index_of(self.code, offset)? as i32, cost: 0 })
+        let entrances = self.tables.origins.as_ref().map_or(&[][..], |origins| &origins.function.entrances);
+        let target = match entrances.binary_search_by_key(&self.index, |&(jump, _)| jump as usize) {
+            Ok(found) => self.code.instructions.len() + entrances[found].1,
+            Err(_) => flow::index_of(self.code, offset)?,
+        };
+        Ok(Jump { by: target as i32, cost: 0 })
     }
 
     /// Emits an op that replaces `N` operands with one result.
