@@ -6,8 +6,7 @@ use std::rc::Rc;
 use std::time::{Duration, SystemTime};
 
 use ferrule_boards::Board;
-use ferrule_machine::{Disk, Files, FlashFolder, Host, Input, PinChange, Stream};
-use ferrule_vm::{Outcome, RunOptions};
+use ferrule_machine::{Disk, Files, FlashFolder, Host, Input, PinChange, RunOptions, Stream};
 
 #[derive(Default)]
 pub struct Record {
@@ -28,13 +27,6 @@ pub struct TestHost {
     pub interrupt_period: Option<u32>,
     pub looks: u32,
     pub record: Rc<RefCell<Record>>,
-}
-
-impl TestHost {
-    pub fn run(self, options: &RunOptions, source: impl AsRef<[u8]>) -> (Outcome, Record) {
-        let record = self.record.clone();
-        (ferrule_vm::run(options, source.as_ref(), Box::new(self)), record.take())
-    }
 }
 
 impl Host for TestHost {

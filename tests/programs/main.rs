@@ -30,6 +30,13 @@ use libtest_mimic::{Arguments, Failed, Trial};
 
 use crate::host::TestHost;
 
+impl TestHost {
+    pub fn run(self, options: &ferrule_vm::RunOptions, source: impl AsRef<[u8]>) -> (ferrule_vm::Outcome, host::Record) {
+        let record = self.record.clone();
+        (ferrule_vm::run(options, source.as_ref(), Box::new(self)), record.take())
+    }
+}
+
 fn check(program: &Path, collect_always: bool) -> Result<(), Failed> {
     let source = fs::read_to_string(program)?;
     let board = source.lines().next().and_then(|line| line.strip_prefix("# board: ")).unwrap_or("unix");

@@ -74,6 +74,19 @@ impl Stack {
         }
     }
 
+    /// `mem::swap` would read two fields at a time, and stall on one that was just written.
+    #[inline(always)]
+    pub(crate) fn swap(&mut self, other: &mut Self) {
+        macro_rules! swap {
+            ($($field:ident)*) => {
+                let Self { $($field: _,)* } = self;
+                $(std::mem::swap(&mut self.$field, &mut other.$field);
+                std::sync::atomic::compiler_fence(std::sync::atomic::Ordering::SeqCst);)*
+            };
+        }
+        swap!(start end top first_frame frame last_frame frame_capacity open);
+    }
+
     #[inline(always)]
     pub(crate) fn index_of(&self, slot: *mut Value) -> usize {
         (slot.addr() - self.start.addr()) / size_of::<Value>()

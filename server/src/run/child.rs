@@ -31,7 +31,7 @@ pub fn serve() -> anyhow::Result<ExitCode> {
     let mut files = Files::new(&Project::new(job.root, board), job.folder.clone());
     files.allow_network(job.network);
     files.disk.add_buffers(job.buffers);
-    let options = RunOptions {
+    let mut options = RunOptions {
         board,
         argv: vec![job.script_name.clone()],
         script_name: job.script_name,
@@ -44,8 +44,15 @@ pub fn serve() -> anyhow::Result<ExitCode> {
         native_code: Default::default(),
         parts: job.parts,
     };
+    let is_lua = super::lua::is_program(&options.script_name, job.source.as_bytes());
+    if is_lua {
+        super::lua::adapt(&mut options, &files, &job.folder, None);
+    }
     let mut profile = None;
     let run = |host| {
+        if is_lua {
+            return super::lua::run(&options, job.source.as_bytes(), host).0;
+        }
         let outcome;
         (outcome, _, profile) =
             ferrule_vm::run_and_profile(&options, job.source.as_bytes(), host, job.profile);

@@ -70,6 +70,12 @@ impl Files {
             .collect()
     }
 
+    /// The folders of `package.path`: the current one, as in `lua5.1`, then the script's own and `lib`.
+    pub fn lua_search_path(&self, folder: &Path) -> Vec<String> {
+        let own = Some(self.name_of(folder)).filter(|name| !name.is_empty());
+        std::iter::once(String::new()).chain(own).chain((!self.hosted).then(|| "lib".into())).collect()
+    }
+
     /// What a program would call the file at an absolute path.
     pub fn name_of(&self, path: &Path) -> String {
         with_slashes(path.strip_prefix(self.disk.base()).unwrap_or(path))

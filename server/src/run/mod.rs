@@ -9,6 +9,7 @@ pub mod files;
 pub mod host;
 pub mod inbox;
 mod lookalike;
+mod lua;
 pub mod panel;
 pub mod pins;
 pub mod profile;
@@ -40,11 +41,11 @@ use crate::{config, excerpt, source};
 pub fn run(args: Args, board: Option<&'static Board>) -> anyhow::Result<ExitCode> {
     args.profiling.check(&args.file)?;
     let script_name = args.file.to_string_lossy().into_owned();
-    let source = source::read(&args.file).with_context(|| format!("cannot run {script_name}"))?;
+    let source = ferrule_analysis::read_source(&args.file).with_context(|| format!("cannot run {script_name}"))?;
     let project = config::project_of(&args.file, board)?;
     let script = normalize(&std::path::absolute(&args.file)?);
     let files = args.memory.files(&project, std::env::current_dir()?)?;
-    let options = RunOptions {
+    let mut options = RunOptions {
         board: project.board,
         argv: std::iter::once(script_name.clone()).chain(args.args).collect(),
         script_name,
@@ -61,14 +62,22 @@ pub fn run(args: Args, board: Option<&'static Board>) -> anyhow::Result<ExitCode
         },
         parts: project.parts.clone(),
     };
+    let is_lua = lua::is_program(&options.script_name, &source);
+    if is_lua {
+        lua::adapt(&mut options, &files, script.parent().unwrap_or(&project.root), args.memory.heap);
+    }
     let trace = args.trace.map(|path| Trace::create(&path, project.board)).transpose()?;
     let inbox = if args.profiling.is_wanted() { Inbox::ending_gently() } else { Inbox::default() };
     let terminal = Terminal::attach(inbox.clone())?.with_trace(trace);
-    let (mut views, mut profile) = (Vec::new(), None);
+    let (mut views, mut profile, mut lua_explanation) = (Vec::new(), None, None);
     let outcome = on_vm_thread(options.board, files, terminal, inbox.clone(), |host| {
         let outcome;
-        (outcome, views, profile) =
-            ferrule_vm::run_and_profile(&options, &source, host, args.profiling.is_wanted());
+        if is_lua {
+            (outcome, views, lua_explanation) = lua::run(&options, &source, host);
+        } else {
+            (outcome, views, profile) =
+                ferrule_vm::run_and_profile(&options, &source, host, args.profiling.is_wanted());
+        }
         outcome
     })?;
     if let Some(folder) = &args.snapshot {
@@ -77,6 +86,7 @@ pub fn run(args: Args, board: Option<&'static Board>) -> anyhow::Result<ExitCode
     }
     let name = &options.script_name;
     let explanation = match &outcome {
+        _ if is_lua => lua_explanation,
         Outcome::NotCompiled(error) => {
             Some(excerpt::error_in(name, &source, error.range, &error.message, None))
         }

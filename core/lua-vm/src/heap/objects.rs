@@ -120,7 +120,7 @@ pub(crate) struct Thread {
     header: Header,
     pub(crate) status: Cell<Status>,
     pub(crate) globals: Cell<Gc<Table>>,
-    /// The VM takes it while the thread runs.
+    /// While the thread is active, it is the stack of the one that resumed it.
     pub(crate) stack: RefCell<Option<Stack>>,
     /// Its hook, if it has one.
     pub(crate) hook: Cell<crate::interpreter::Hook>,

@@ -168,9 +168,10 @@ impl Vm {
         let Frame { results, wanted, .. } = *self.stack.current();
         let (results, len) =
             (Registers(results), if wanted & ALL == ALL { count } else { usize::from(wanted & ALL) });
-        for index in 0..len {
-            results.set(index, if index < count { values.get(index) } else { Value::NIL });
-            // Keeps this short loop from being vectorised.
+        results.copy_down(values, len.min(count));
+        for index in count..len {
+            results.set(index, Value::NIL);
+            // Keeps the loop from becoming a call of `memset`.
             std::sync::atomic::compiler_fence(std::sync::atomic::Ordering::SeqCst);
         }
         self.stack.top = results.from(len).0;
@@ -237,36 +238,40 @@ impl Vm {
         if self.depth >= MAX_DEPTH {
             return Ok(Err(self.string("C stack overflow")));
         }
-        let mut stack = thread.stack.take().expect("a suspended thread has its stack");
-        let first = self.stack.len() - arguments;
-        self.stack.values()[first..].iter().for_each(|&argument| stack.push(argument));
-        self.stack.truncate(first);
         let (resumer, depth, yield_depth) = (self.thread, self.depth, self.yield_depth);
-        *resumer.stack.borrow_mut() = Some(std::mem::replace(&mut self.stack, stack));
+        self.switch_stacks(thread, arguments);
         self.resumers.push(resumer);
         thread.status.set(Status::Active);
         (self.thread, self.depth, self.yield_depth) = (thread, depth + 1, depth + 1);
 
         let ending = self.go_on(arguments);
 
-        let own = resumer.stack.take().expect("it was put there");
-        let mut stack = std::mem::replace(&mut self.stack, own);
+        // After an error the frames stay as they are, for a traceback.
+        let count = if matches!(ending, Ok(()) | Err(Unwind::Yield)) { self.args().len() } else { 0 };
+        self.switch_stacks(thread, count);
         self.resumers.pop();
         (self.thread, self.depth, self.yield_depth) = (resumer, depth, yield_depth);
         thread.status.set(if ending == Err(Unwind::Yield) { Status::Suspended } else { Status::Dead });
-        let result = match ending {
-            Ok(()) | Err(Unwind::Yield) => {
-                let count = stack.own_values().len();
-                stack.own_values().iter().for_each(|&value| self.stack.push(value));
-                stack.truncate(stack.len() - count);
+        match ending {
+            Ok(()) => {
+                *thread.stack.borrow_mut() = None;
                 Ok(Ok(count))
             }
-            // The frames stay, for a traceback.
+            Err(Unwind::Yield) => Ok(Ok(count)),
             Err(Unwind::Error | Unwind::Memory) => Ok(Err(self.error)),
             Err(unwind) => Err(unwind),
-        };
-        *thread.stack.borrow_mut() = ending.is_err().then_some(stack);
-        result
+        }
+    }
+
+    /// Trades the VM's stack for the one that a thread holds, and takes the last `count` values along.
+    #[inline(always)]
+    fn switch_stacks(&mut self, thread: Gc<Thread>, count: usize) {
+        let mut held = thread.stack.borrow_mut();
+        let other = held.as_mut().expect("a thread that is not dead holds a stack");
+        let first = self.stack.len() - count;
+        self.stack.values()[first..].iter().for_each(|&value| other.push(value));
+        self.stack.truncate(first);
+        self.stack.swap(other);
     }
 
     #[inline(always)]

@@ -123,6 +123,16 @@ impl Registers {
         unsafe { std::slice::from_raw_parts(self.0, count) }
     }
 
+    /// For a few values, which may overlap their new place from above.
+    #[inline(always)]
+    pub(super) fn copy_down(self, from: Self, count: usize) {
+        for index in 0..count {
+            self.set(index, from.get(index));
+            // Keeps this short loop from being vectorised.
+            std::sync::atomic::compiler_fence(std::sync::atomic::Ordering::SeqCst);
+        }
+    }
+
     /// Sets `from..to` to nil, and up to `SLACK` more.
     #[inline(always)]
     pub(super) fn clear(self, mut from: usize, to: usize) {

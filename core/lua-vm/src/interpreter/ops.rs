@@ -42,6 +42,7 @@ macro_rules! apart {
             $r,
             $f,
             #[inline(always)]
+            #[allow(unused_variables)]
             |$vm: &mut Vm, $pc: Pc, $r: Registers, $f: Gc<Closure>| $body,
         )
     };
@@ -55,7 +56,7 @@ macro_rules! general {
             $vm.stack.current_mut().pc = $pc.0;
             $vm.stack.top = $r.from($f.code.registers).0;
             let next: Pc = $body;
-            go($vm, next, $vm.registers(), $f)
+            continue_at($vm, next)
         })
     }};
 }
@@ -80,13 +81,17 @@ fn outlined(
     body(vm, pc, r, f)
 }
 
+/// Goes on by way of `Vm::execute`. Whatever may poll ends so, which keeps the host's stack small even if some jump
+/// were compiled as a call.
+#[inline(always)]
+fn continue_at(vm: &mut Vm, pc: Pc) -> Exit {
+    vm.stack.current_mut().pc = pc.0;
+    Exit::Continue
+}
+
 #[inline(always)]
 fn go(vm: &mut Vm, pc: Pc, r: Registers, f: Gc<Closure>) -> Exit {
-    if cfg!(debug_assertions) {
-        vm.stack.current_mut().pc = pc.0;
-        return Exit::Continue;
-    }
-    pc.run.get()(vm, pc, r, f)
+    if cfg!(debug_assertions) { continue_at(vm, pc) } else { pc.run.get()(vm, pc, r, f) }
 }
 
 step!(
@@ -433,14 +438,9 @@ fn repeat(
     if vm.budget >= 0 {
         return next(vm, pc.target(), r, f);
     }
-    std::hint::cold_path();
-    apart!(vm, pc, r, f, {
-        vm.stack.current_mut().pc = pc.0;
-        vm.stack.top = r.from(f.code.registers).0;
+    general!(vm, pc, r, f, {
         attempt!(vm.collect_if_due().and_then(|()| vm.poll()));
-        // Coming back now and then keeps the host's stack small even if some jump is compiled as a call.
-        vm.stack.current_mut().pc = pc.target().0;
-        Exit::Continue
+        pc.target()
     })
 }
 
@@ -600,13 +600,12 @@ fn call_any(vm: &mut Vm, pc: Pc, r: Registers, f: Gc<Closure>) -> Exit {
         vm.stack.top = at.from(1u8).0;
         return go(vm, pc.next(), r, f);
     }
-    vm.stack.current_mut().pc = pc.0;
-    vm.stack.top = at.from(1 + count).0;
-    if attempt!(vm.begin_call(at, wanted)) {
-        let (pc, r, f) = vm.cursor();
-        return go(vm, pc, r, f);
-    }
-    go(vm, pc.next(), vm.registers(), f)
+    apart!(vm, pc, r, f, {
+        let at = r.from(pc.a);
+        vm.stack.current_mut().pc = pc.0;
+        vm.stack.top = at.from(1 + argument_count(vm, pc, at.from(1u8), pc.b == 0)).0;
+        if attempt!(vm.begin_call(at, pc.word.get() as u16)) { Exit::Continue } else { continue_at(vm, pc.next()) }
+    })
 }
 
 step!(
@@ -633,6 +632,22 @@ step!(
 
 step!(TailCall, |vm, pc, r, f, next| {
     let at = r.from(pc.a);
+    if let Some(callee) = at.get(0u8).get::<Closure>()
+        && let code = callee.code
+        && !code.is_vararg
+        && !f.code.is_vararg
+        && r.from(code.registers).0 <= vm.stack.end
+        && vm.budget >= code.cost
+    {
+        vm.budget -= code.cost;
+        vm.stack.close_upvalues(r.0);
+        let given = argument_count(vm, pc, at.from(1u8), pc.b == 0).min(code.parameters);
+        r.copy_down(at.from(1u8), given);
+        r.clear(given, code.registers);
+        let frame = vm.stack.current_mut();
+        (frame.function, frame.tail_calls) = (callee.into(), frame.tail_calls.saturating_add(1));
+        return go(vm, Pc(code.ops.as_ptr()), r, callee);
+    }
     if at.get(0u8).is::<Native>() {
         return apart!(vm, pc, r, f, call_any(vm, pc, r, f));
     }
@@ -644,7 +659,7 @@ step!(TailCall, |vm, pc, r, f, next| {
             at = attempt!(vm.insert_call_handler(at));
             if !at.get(0u8).is::<Closure>() {
                 attempt!(vm.begin_call(at, ALL));
-                return go(vm, pc.next(), vm.registers(), f);
+                return continue_at(vm, pc.next());
             }
         }
         let frame = *vm.stack.current();

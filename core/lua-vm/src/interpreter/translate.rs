@@ -220,12 +220,12 @@ impl Site<'_> {
             };
         }
         macro_rules! by_operands {
-            ($how:ident $(($ahead:literal))?, $step:ident<$($first:ty),*>) => {
+            ($how:ident $(($ahead:literal))?, $step:ident $(<$($first:ty),*>)?) => {
                 match (kb, kc) {
-                    (false, false) => v.$how::<$step<$($first,)* Rb, Rc>>($($ahead)?),
-                    (false, true) => v.$how::<$step<$($first,)* Rb, Kc>>($($ahead)?),
-                    (true, false) => v.rare::<$step<$($first,)* Kb, Rc>>(),
-                    (true, true) => v.rare::<$step<$($first,)* Kb, Kc>>(),
+                    (false, false) => v.$how::<$step<$($($first,)*)? Rb, Rc>>($($ahead)?),
+                    (false, true) => v.$how::<$step<$($($first,)*)? Rb, Kc>>($($ahead)?),
+                    (true, false) => v.rare::<$step<$($($first,)*)? Kb, Rc>>(),
+                    (true, true) => v.rare::<$step<$($($first,)*)? Kb, Kc>>(),
                 }
             };
         }

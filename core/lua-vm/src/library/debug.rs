@@ -40,11 +40,10 @@ fn thread_arg(vm: &Vm) -> (Gc<Thread>, usize) {
 }
 
 fn with_stack<T>(vm: &mut Vm, thread: Gc<Thread>, work: impl FnOnce(&mut Stack) -> T) -> T {
-    if thread == vm.thread {
-        work(&mut vm.stack)
-    } else {
-        work(thread.stack.borrow_mut().get_or_insert_with(Stack::new))
-    }
+    // A thread that has resumed another has left its stack with that one.
+    let resumed = vm.resumers.iter().position(|&resumer| resumer == thread);
+    let holder = resumed.map_or(thread, |index| *vm.resumers.get(index + 1).unwrap_or(&vm.thread));
+    if thread == vm.thread { work(&mut vm.stack) } else { work(holder.stack.borrow_mut().get_or_insert_with(Stack::new)) }
 }
 
 fn with_environment<T>(value: Value, work: impl FnOnce(&Cell<Gc<Table>>) -> T) -> Option<T> {
@@ -165,7 +164,7 @@ fn get_info(vm: &mut Vm) -> Res<usize> {
             None => (b"=[C]", [-1; 2], "C"),
         };
         vm.set_text_field(info, "source", source);
-        vm.set_text_field(info, "short_src", code.map_or(source[1..].to_vec(), |code| code.short_source()));
+        vm.set_text_field(info, "short_src", ferrule_lua::chunk::display_name(source, 60));
         vm.set_field(info, "linedefined", lines[0]);
         vm.set_field(info, "lastlinedefined", lines[1]);
         vm.set_text_field(info, "what", what);

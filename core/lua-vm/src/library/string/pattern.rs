@@ -4,8 +4,6 @@
 
 use std::rc::Rc;
 
-use ferrule_lua::number::is_space;
-
 use crate::heap::{Gc, Str};
 use crate::vm::{Res, Root, Vm};
 
@@ -17,14 +15,17 @@ const MAX_REPEATS: usize = 20_000;
 struct Set([u64; 4]);
 
 impl Set {
-    fn of(has: impl Fn(u8) -> bool) -> Self {
-        let mut set = Self::default();
-        (0..=255).filter(|&byte| has(byte)).for_each(|byte| set.add(byte));
-        set
+    fn range(first: u8, last: u8) -> Self {
+        let from = |byte: u32, word: usize| u64::MAX.unbounded_shl(byte.saturating_sub(64 * word as u32));
+        Self(std::array::from_fn(|word| from(first.into(), word) & !from(u32::from(last) + 1, word)))
     }
 
-    fn add(&mut self, byte: u8) {
-        self.0[usize::from(byte / 64)] |= 1 << (byte % 64);
+    fn or(self, other: Self) -> Self {
+        Self(std::array::from_fn(|word| self.0[word] | other.0[word]))
+    }
+
+    fn inverse(self) -> Self {
+        Self(self.0.map(|word| !word))
     }
 
     #[inline(always)]
@@ -33,27 +34,26 @@ impl Set {
     }
 
     fn single(byte: u8) -> Self {
-        let mut set = Self::default();
-        set.add(byte);
-        set
+        Self::range(byte, byte)
     }
 
     /// What `%` and a byte stand for.
     fn escaped(letter: u8) -> Self {
-        let has: fn(&u8) -> bool = match letter.to_ascii_lowercase() {
-            b'a' => u8::is_ascii_alphabetic,
-            b'c' => u8::is_ascii_control,
-            b'd' => u8::is_ascii_digit,
-            b'l' => u8::is_ascii_lowercase,
-            b'p' => u8::is_ascii_punctuation,
-            b's' => |&byte| is_space(byte),
-            b'u' => u8::is_ascii_uppercase,
-            b'w' => u8::is_ascii_alphanumeric,
-            b'x' => u8::is_ascii_hexdigit,
-            b'z' => |&byte| byte == 0,
+        let ranges: &[[u8; 2]] = match letter.to_ascii_lowercase() {
+            b'a' => &[*b"az", *b"AZ"],
+            b'c' => &[[0, 31], [127, 127]],
+            b'd' => &[*b"09"],
+            b'l' => &[*b"az"],
+            b'p' => &[*b"!/", *b":@", *b"[`", *b"{~"],
+            b's' => &[*b"\t\r", *b"  "],
+            b'u' => &[*b"AZ"],
+            b'w' => &[*b"az", *b"AZ", *b"09"],
+            b'x' => &[*b"af", *b"AF", *b"09"],
+            b'z' => &[[0, 0]],
             _ => return Self::single(letter),
         };
-        Self::of(|byte| has(&byte) == letter.is_ascii_lowercase())
+        let set = ranges.iter().fold(Self::default(), |set, &[first, last]| set.or(Self::range(first, last)));
+        if letter.is_ascii_lowercase() { set } else { set.inverse() }
     }
 
     /// The class at the start of a text, and the rest.
@@ -76,12 +76,12 @@ impl Set {
             let members;
             (members, rest) = match (first, others) {
                 (b'%', [letter, others @ ..]) => (Self::escaped(*letter), others),
-                (_, [b'-', last, others @ ..]) => (Self::of(|byte| (*first..=*last).contains(&byte)), others),
+                (_, [b'-', last, others @ ..]) => (Self::range(*first, *last), others),
                 _ => (Self::single(*first), others),
             };
-            set = Self(std::array::from_fn(|word| set.0[word] | members.0[word]));
+            set = set.or(members);
         }
-        Ok((if text[1] == b'^' { Self(set.0.map(|word| !word)) } else { set }, after))
+        Ok((if text[1] == b'^' { set.inverse() } else { set }, after))
     }
 }
 
