@@ -20,6 +20,9 @@ use crate::Board;
 
 const DATA: [&str; 2] = [include_str!("../lua/standard.txt"), include_str!("../lua/nodemcu.txt")];
 
+/// The GPIOs that NodeMCU's ESP8266 boards label D0 to D12.
+pub const D_PINS: [u8; 13] = [16, 5, 4, 0, 2, 14, 12, 13, 15, 3, 1, 9, 10];
+
 pub static STANDARD: LazyLock<Api> = LazyLock::new(|| Api::read("standard", "Lua 5.1"));
 pub static ESP8266: LazyLock<Api> = LazyLock::new(|| Api::read("esp8266", "NodeMCU on the ESP8266"));
 pub static ESP32: LazyLock<Api> = LazyLock::new(|| Api::read("esp32", "NodeMCU on the ESP32"));

@@ -17,7 +17,8 @@ pub fn is_digit(byte: u8) -> bool {
 
 pub fn encode(out: &mut Vec<u8>, bytes: &[u8]) {
     for group in bytes.chunks(3) {
-        let bits = group.iter().zip([16, 8, 0]).map(|(&byte, shift)| usize::from(byte) << shift).sum::<usize>();
+        let bits =
+            group.iter().zip([16, 8, 0]).map(|(&byte, shift)| usize::from(byte) << shift).sum::<usize>();
         let digit = |place| if place > group.len() { b'=' } else { ALPHABET[bits >> (18 - 6 * place) & 63] };
         out.extend([0, 1, 2, 3].map(digit));
     }

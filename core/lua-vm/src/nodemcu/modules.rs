@@ -81,7 +81,6 @@ pub(super) fn install(vm: &mut Vm) {
         }
         module.constants.iter().for_each(|&(name, number)| vm.set_field(table, name, number));
     }
-    sjson::add_null(vm, tables["sjson"]);
     add_unsimulated(vm, &mut tables, api);
 
     let rom = vm.heap.table(0, 0);
@@ -137,7 +136,7 @@ fn add_unsimulated(vm: &mut Vm, tables: &mut Tables, api: &'static Api) {
             if is_open {
                 guard(vm, table, path, true);
             }
-        } else if !vm.field(owner, entry.name).is_nil() {
+        } else if entry.kind == Kind::Value("nil") || !vm.field(owner, entry.name).is_nil() {
             continue;
         } else if let Kind::Function { .. } = entry.kind {
             let path = vm.string(entry.path());

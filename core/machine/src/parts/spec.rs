@@ -79,6 +79,10 @@ impl PinId {
         let mut pins = board.simulated_pins().iter();
         match self {
             Self::Number(number) => pins.find(|pin| pin == number).filter(|_| board.port != Port::Stm32),
+            Self::Name(name) if let (Port::Esp8266, Some(index)) = (board.port, name.strip_prefix('D')) => {
+                let gpio = ferrule_boards::lua::D_PINS.get(index.parse::<usize>().ok()?)?;
+                pins.find(|pin| pin == gpio)
+            }
             Self::Name(name) => {
                 board.pin_named(name).or_else(|| pins.find(|&pin| board.pin_label(pin) == *name))
             }

@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use ferrule_machine::{Pin, PinMode, Source};
+use ferrule_boards::lua::D_PINS;
+use ferrule_machine::{Function, Pin, PinMode, Source};
 
 use super::{EVENTS, set_trigger};
 use crate::nodemcu::events::{Alarm, LOW};
@@ -11,10 +12,8 @@ use crate::nodemcu::pwm;
 use crate::value::Value;
 use crate::vm::{Res, Root, Vm};
 
-/// The GPIO numbers of D0 to D12.
-const GPIOS: [u8; 13] = [16, 5, 4, 0, 2, 14, 12, 13, 15, 3, 1, 9, 10];
 /// It has no interrupt, pull-up or PWM.
-pub(in crate::nodemcu) const D0: u8 = GPIOS[0];
+pub(in crate::nodemcu) const D0: u8 = D_PINS[0];
 
 const INPUT: i32 = 0;
 const OUTPUT: i32 = 1;
@@ -38,12 +37,12 @@ pub(in crate::nodemcu) const MODULES: &[Module] = &[Module {
 }];
 
 fn gpio_of(index: i32) -> Option<u8> {
-    GPIOS.get(usize::try_from(index).ok()?).copied()
+    D_PINS.get(usize::try_from(index).ok()?).copied()
 }
 
 /// The GPIO of an argument that is a D number. `module` is for the error.
 pub(in crate::nodemcu) fn pin(vm: &mut Vm, argument: usize, module: &str) -> Res<u8> {
-    Ok(GPIOS[vm.id_arg(argument, module, GPIOS.len())?])
+    Ok(D_PINS[vm.id_arg(argument, module, D_PINS.len())?])
 }
 
 fn checked_pin(vm: &mut Vm, takes_d0: bool, complaint: &str) -> Res<u8> {
@@ -81,7 +80,7 @@ fn read(vm: &mut Vm) -> Res<usize> {
 
 /// Writing turns an input into an output.
 fn drive(pin: &mut Pin, high: bool) {
-    if !pin.is_output() && pin.mode() != PinMode::Alternate(ferrule_machine::Function::Pwm) {
+    if !pin.is_output() && pin.mode() != PinMode::Alternate(Function::Pwm) {
         pin.set_mode(PinMode::Output, Some(high));
     }
     pin.write(high);

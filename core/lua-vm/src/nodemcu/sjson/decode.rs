@@ -24,7 +24,7 @@ struct Builder {
 impl Builder {
     fn new(vm: &mut Vm, options: usize) -> Res<Self> {
         let parser = Parser::new(max_depth(vm, options)?);
-        let null = option(vm, options, "null")?.or(vm.firmware.json_null.as_ref().map(Root::get));
+        let null = option(vm, options, "null")?.unwrap_or_else(|| super::null(vm));
         let null = vm.root(null);
         let metatable = option(vm, options, "metatable")?;
         let [outer, path] = [(); 2].map(|()| Value::from(vm.heap.table(0, 0)));

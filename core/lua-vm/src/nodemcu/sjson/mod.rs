@@ -5,8 +5,6 @@ mod encode;
 mod parser;
 
 use super::modules::Module;
-use crate::heap::Gc;
-use crate::table::Table;
 use crate::value::Value;
 use crate::vm::{Res, Vm};
 
@@ -32,12 +30,15 @@ pub(super) const COMMON: &[Module] = &[
     },
 ];
 
+/// What null decodes to. The manual calls it `sjson.NULL`, but the firmware has no such field.
 struct Null;
 
-pub(super) fn add_null(vm: &mut Vm, module: Gc<Table>) {
-    let null = vm.userdata(Null, None);
-    vm.set_field(module, "NULL", null);
-    vm.firmware.json_null = Some(vm.root(null));
+fn null(vm: &mut Vm) -> Value {
+    let null = vm.firmware.json_null.take().unwrap_or_else(|| {
+        let null = vm.userdata(Null, None);
+        vm.root(null)
+    });
+    vm.firmware.json_null.insert(null).get()
 }
 
 /// `None` if the argument is no table of options.
