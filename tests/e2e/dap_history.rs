@@ -264,6 +264,16 @@ fn the_distant_past_is_forgotten_when_it_holds_too_much_input() {
 }
 
 #[test]
+fn with_no_way_back_a_failed_task_shows_its_traceback() {
+    let source = "import asyncio, socket\nsocket.socket() #!\nasync def work():\n    1 / 0\n\
+                  asyncio.create_task(work())\nasyncio.run(asyncio.Event().wait())\n";
+    let mut debugger = Debugger::at_mark(source, json!({ "board": "unix" }));
+    debugger.request("setExceptionBreakpoints", json!({ "filters": ["uncaught"] }));
+    debugger.go("continue");
+    assert_eq!(debugger.stack(), "work:4 <module>:6");
+}
+
+#[test]
 fn a_run_that_used_the_network_says_that_it_cannot_go_back() {
     let source = "import socket\nn = 1 #!\nsocket.socket()\ndef f(x):\n    1 / x #!\ntry:\n    f(0)\nexcept ZeroDivisionError:\n    f(0)\n";
     let mut debugger = Debugger::at_mark(source, json!({ "board": "pico_w", "net": true }));

@@ -81,9 +81,8 @@ impl Vm {
         let built_ins_catch = [types::ATTRIBUTE_ERROR, types::INDEX_ERROR];
         let is_among = |classes: &[Value]| classes.iter().any(|&class| self.is_instance(exception, class));
         let name = self.qstr_bytes(self.frames.top().code.name);
-        !is_among(&ends_loop)
-            && !(is_among(&built_ins_catch) && name.starts_with(b"__get"))
-            && !self.frames.may_catch()
+        let is_asked_for = is_among(&ends_loop) || is_among(&built_ins_catch) && name.starts_with(b"__get");
+        !is_asked_for && !self.frames.may_catch()
     }
 
     /// Before an exception is reported. The run goes back to where it was raised, and stops there.
@@ -110,7 +109,11 @@ impl Vm {
                 return self.seek(origin, Reason::Uncaught);
             }
         }
-        self.stop_in_place(Trouble::Exception(exception))
+        self.stop_in_place(if origin == Some(now) {
+            Trouble::Exception(exception)
+        } else {
+            Trouble::Unwound(exception)
+        })
     }
 
     /// Before a fault ends the run.

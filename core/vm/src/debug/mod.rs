@@ -87,10 +87,12 @@ pub enum Reason {
     Uncaught,
 }
 
+/// Finds the file at a program's absolute path. Breakpoints must name it in just that way.
+pub type Locator = Box<dyn Fn(&str) -> Option<PathBuf>>;
+
 pub struct Setup {
     pub client: Rc<RefCell<dyn Client>>,
-    /// Finds the file at a program's absolute path. Breakpoints must name it in just that way.
-    pub locate: Box<dyn Fn(&str) -> Option<PathBuf>>,
+    pub locate: Locator,
     pub breakpoints: Breakpoints,
     pub stops_on_entry: bool,
     /// False for a run that is only to be ended: nothing is recorded, and there is nowhere to stop.
@@ -104,7 +106,7 @@ pub struct Run<'a> {
 
 pub(crate) struct Debugger {
     client: Rc<RefCell<dyn Client>>,
-    locate: Box<dyn Fn(&str) -> Option<PathBuf>>,
+    locate: Locator,
     is_watched: bool,
     files: Vec<PathBuf>,
     journal: Journal,
@@ -149,6 +151,8 @@ struct Here {
 #[derive(Clone)]
 enum Trouble {
     Exception(Value),
+    /// One whose frames are gone, where the run cannot go back to them.
+    Unwound(Value),
     Fault(String),
 }
 

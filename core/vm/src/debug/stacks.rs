@@ -266,16 +266,15 @@ impl Run<'_> {
                 is_label: false,
             }));
         }
-        if let Some(Trouble::Exception(exception)) = debugger.here.trouble
-            && debugger.history.is_empty()
+        if let Some(Trouble::Unwound(exception)) = debugger.here.trouble
             && stack == vm.current_stack()
-            && frames.is_empty()
         {
-            // The frames are gone, and the run cannot go back to them.
-            frames.extend(vm.print_traceback_frames(&mut Vec::new(), exception).into_iter().map(|entry| {
-                let file = file_named(&entry.file).cloned();
-                Frame { id: None, name: entry.function, file, line: entry.line, is_label: false }
-            }));
+            frames.extend(vm.print_traceback_frames(&mut Vec::new(), exception).into_iter().filter_map(
+                |entry| {
+                    let file = Some(file_named(&entry.file)?.clone());
+                    Some(Frame { id: None, name: entry.function, file, line: entry.line, is_label: false })
+                },
+            ));
         }
         if frames.is_empty() {
             frames.push(label("<waiting>"));

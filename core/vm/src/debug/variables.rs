@@ -358,7 +358,7 @@ impl Run<'_> {
     pub fn trouble(&mut self) -> Option<(String, String)> {
         Some(match self.vm.debug().here.trouble.clone()? {
             Trouble::Fault(cause) => ("HardFault".into(), cause),
-            Trouble::Exception(exception) => self.vm.aside(|vm, _| {
+            Trouble::Exception(exception) | Trouble::Unwound(exception) => self.vm.aside(|vm, _| {
                 let (name, summary) = (vm.type_name(exception), vm.explain(crate::value::Raised(exception)));
                 let text =
                     summary.strip_prefix(&name).filter(|rest| rest.is_empty() || rest.starts_with(':'));
