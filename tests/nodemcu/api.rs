@@ -82,3 +82,45 @@ fn the_standard_library_is_the_firmwares() {
     on("esp32").prints(program, "table nil nil nil false true true");
     on("pico").prints("print(tmr, type(os))", "nil table");
 }
+
+/// Calls all that returns soon with arguments drawn at random, and then lets the callbacks run.
+const CARELESS: &str = r#"
+    local names, functions = {}, {}
+    local function add(prefix, holder, object)
+        for name, value in pairs(holder) do
+            local path = prefix .. name
+            if type(value) == "table" and name ~= "__index" then add(path .. ".", value)
+            elseif type(value) == "function" and not path:find("sleep") and not slow[name] then
+                names[#names + 1] = path
+                functions[path] = object and function(...) return value(object, ...) end or value
+            end
+        end
+    end
+    local settings = { gpio = 2, dir = 3, tx = 17, rx = 16, ssid = "a", pin = 2, data = "abc", mode = 0, timer = 0,
+        channel = 0, frequency = 1, duty = 0, bits = 20 }
+    local objects = { tmr.create(), sjson.decoder(), sjson.encoder({ 1 }), ledc and ledc.newChannel(settings) or file.open("z", "w+") }
+    for module in node.info("build_config").modules:gmatch("[^,]+") do add(module .. ".", _G[module]) end
+    for place, object in ipairs(objects) do add(place .. ":", getmetatable(object), object) end
+    local values = { 0, 0, 1, 1, 1, 2, 2, 3, 5, -1, 13, 1023, 2 ^ 31, 2 ^ 31 - 1, 1e300, 0 / 0, 0.5, "", "data", "a", "up", "w+",
+        "[1,", true, false, {}, { 1, 2 }, settings, function() end, unpack(objects) }
+    for _ = 1, 8000 do
+        local arguments = {}
+        for place = 1, math.random(0, 6) do arguments[place] = values[math.random(#values)] end
+        pcall(functions[names[math.random(#names)]], unpack(arguments))
+        tmr.wdclr()
+    end
+    print("survived")
+"#;
+
+#[test]
+fn wrong_arguments_are_only_errors() {
+    let slow =
+        "local slow = { restart = 1, softwd = 1, serout = 1, delay = 1, fadewithtime = 1, fadewithstep = 1 }";
+    for board in BOARDS {
+        let ran = on(board)
+            .collecting_rarely()
+            .with(|it| it.options.heap_bytes = 1 << 20)
+            .run(&format!("{slow}{CARELESS}"));
+        assert!(ran.printed.ends_with("survived\n"), "{board}: {}", ran.errors);
+    }
+}

@@ -93,7 +93,7 @@ impl Vm {
         let Err(error) = result else { return Ok(None) };
         let text = self.to_text(error);
         let message = text.map_or(&b"(error object is not a string)"[..], |text| text.bytes());
-        if !error.is_nil() {
+        if !error.is_nil() || nodemcu::runs_on(self.board) {
             report(self, message, if text.is_some() { &traceback } else { &[] });
         }
         // `error(message, 2)` blames a caller, and the message starts with its place.

@@ -96,7 +96,7 @@ fn random(vm: &mut Vm) -> Res<usize> {
         .fold(*noise, |bits, shift| (bits ^ bits >> shift).wrapping_mul(0xbf58_476d_1ce4_e5b9));
     let fraction = (mixed >> 32) as f64 / 2f64.powi(32);
     let whole = (fraction * (f64::from(high) - f64::from(low) + 1.0)).floor() + f64::from(low);
-    vm.give(if vm.args().len() == 0 { fraction } else { whole })
+    vm.give(if vm.args().is_empty() { fraction } else { whole })
 }
 
 fn memory_info(vm: &mut Vm) -> Res<usize> {

@@ -23,6 +23,9 @@ pub(super) const COMMON: &[Module] = &[
             ("restart", restart),
             ("setonerror", set_on_error),
             ("compile", compile),
+            ("stripdebug", strip_debug),
+            // The simulated SDK has no messages.
+            ("osprint", |_| Ok(0)),
         ],
         constants: &[],
     },
@@ -87,6 +90,13 @@ fn set_collector_mode(vm: &mut Vm) -> Res<usize> {
     let (mode, limit) = (vm.int_arg(1)?, vm.int_or(2, 0)?);
     vm.require((0..8).contains(&mode), 1, "invalid mode")?;
     vm.require(mode & ON_MEMORY_LIMIT == 0 || limit != 0, 1, "limit must be non-zero").map(|()| 0)
+}
+
+/// Code keeps its lines and names, for the sake of tracebacks. So the level stays 1, and no bytes are saved.
+fn strip_debug(vm: &mut Vm) -> Res<usize> {
+    let level = vm.int_or(1, 1)?;
+    vm.require((1..=3).contains(&level), 1, "Invalid strip level")?;
+    vm.give(i32::from(vm.arg(2).is_nil()))
 }
 
 fn compile(vm: &mut Vm) -> Res<usize> {
