@@ -20,6 +20,7 @@ const WALK: &str = r#"
     walk("", _G)
     local objects = { Timer = tmr.create(), JsonEncoder = sjson.encoder({}), JsonDecoder = sjson.decoder() }
     objects.FlashFile = file.open and file.open("a", "w")
+    objects.Pixels = ws2812.newBuffer(1, 3)
     objects.File = io and io.stdout
     objects.LedChannel = ledc and ledc.newChannel({ gpio = 2, mode = 0, timer = 0, channel = 0, frequency = 50, duty = 0 })
     for name, object in pairs(objects) do walk(name .. ":", getmetatable(object).__index) end
@@ -98,7 +99,8 @@ const CARELESS: &str = r#"
     end
     local settings = { gpio = 2, dir = 3, tx = 17, rx = 16, ssid = "a", pin = 2, data = "abc", mode = 0, timer = 0,
         channel = 0, frequency = 1, duty = 0, bits = 20 }
-    local objects = { tmr.create(), sjson.decoder(), sjson.encoder({ 1 }), ledc and ledc.newChannel(settings) or file.open("z", "w+") }
+    local objects = { tmr.create(), sjson.decoder(), sjson.encoder({ 1 }), ws2812.newBuffer(4, 3),
+        ledc and ledc.newChannel(settings) or file.open("z", "w+") }
     for module in node.info("build_config").modules:gmatch("[^,]+") do add(module .. ".", _G[module]) end
     for place, object in ipairs(objects) do add(place .. ":", getmetatable(object), object) end
     local values = { 0, 0, 1, 1, 1, 2, 2, 3, 5, -1, 13, 1023, 2 ^ 31, 2 ^ 31 - 1, 1e300, 0 / 0, 0.5, "", "data", "a", "up", "w+",

@@ -187,3 +187,23 @@ fn sensors_and_strips_answer() {
         assert_eq!(ran.parts[2].colors, [[2, 1, 3], [5, 4, 6]]);
     }
 }
+
+#[test]
+fn a_buffer_of_pixels_is_edited_and_shown() {
+    let edit = "local strip = ws2812.newBuffer(3, 3)
+        local function show() print(encoder.toHex(strip:dump())) end
+        strip:fill(2, 4, 6) strip:set(1, 200, 0, 0) strip:set(3, { 0, 0, 8 }) show()
+        strip:shift(1, ws2812.SHIFT_CIRCULAR) show() strip:shift(-1, ws2812.SHIFT_LOGICAL, 2) show()
+        strip:fade(2) strip:fade(100, ws2812.FADE_IN) print(strip:size(), strip:get(2)) fails(strip.get, strip, 4)";
+    for (board, write) in [
+        ("esp8266", "ws2812.init() ws2812.write(strip)"),
+        ("esp32", "ws2812.write({ pin = 2, data = strip })"),
+    ] {
+        let ran = on(board).parts(json!([{"kind": "neopixel", "pin": 2, "count": 3}])).prints(
+            &format!("{edit} {write}"),
+            "c80000020406000008|000008c80000020406|000008020406000000|3 100 200 255|\
+             bad argument #2 to '?' (index out of range)",
+        );
+        assert_eq!(ran.parts[0].colors, [[0, 0, 255], [200, 100, 255], [0; 3]]);
+    }
+}

@@ -12,6 +12,7 @@ mod i2c;
 mod ledc;
 mod modules;
 mod node;
+mod pixels;
 mod pwm;
 mod rtc;
 mod sjson;

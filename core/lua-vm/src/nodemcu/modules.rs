@@ -6,7 +6,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use ferrule_boards::lua::{Api, Kind};
 
-use super::{adc, bit, dht, encoder, file, gpio, i2c, ledc, node, pwm, rtc, sjson, tmr, uart, wifi, ws2812};
+use super::{
+    adc, bit, dht, encoder, file, gpio, i2c, ledc, node, pixels, pwm, rtc, sjson, tmr, uart, wifi, ws2812,
+};
 use crate::heap::Gc;
 use crate::native::Function;
 use crate::table::Table;
@@ -26,6 +28,7 @@ const COMMON: &[&[Module]] = &[
     file::COMMON,
     i2c::COMMON,
     node::COMMON,
+    pixels::COMMON,
     rtc::COMMON,
     sjson::COMMON,
     tmr::COMMON,

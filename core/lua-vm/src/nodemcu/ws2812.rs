@@ -1,4 +1,4 @@
-//! `ws2812`: strips of addressable LEDs, written from strings.
+//! `ws2812`: strips of addressable LEDs.
 
 use std::time::Duration;
 
@@ -6,6 +6,7 @@ use ferrule_machine::PinMode;
 
 use super::gpio::esp32::among;
 use super::modules::Module;
+use super::pixels;
 use crate::vm::{Res, Vm};
 
 /// D4.
@@ -17,11 +18,14 @@ const FRAME_END: Duration = Duration::from_micros(60);
 pub(super) const ESP8266: &[Module] = &[Module {
     path: "ws2812",
     functions: &[("init", init), ("write", write_one)],
-    constants: &[("MODE_SINGLE", 0), ("MODE_DUAL", 1)],
+    constants: &[("MODE_SINGLE", 0), ("MODE_DUAL", 1), ("FADE_IN", 0), ("FADE_OUT", 1)],
 }];
 
-pub(super) const ESP32: &[Module] =
-    &[Module { path: "ws2812", functions: &[("write", write_each)], constants: &[] }];
+pub(super) const ESP32: &[Module] = &[Module {
+    path: "ws2812",
+    functions: &[("write", write_each)],
+    constants: &[("FADE_OUT", 0), ("FADE_IN", 1)],
+}];
 
 fn take_pin(vm: &mut Vm, gpio: u8) -> Res<usize> {
     vm.edit_pin(gpio, |pin| pin.set_mode(PinMode::Output, Some(false)));
@@ -43,8 +47,9 @@ fn init(vm: &mut Vm) -> Res<usize> {
 }
 
 fn write_one(vm: &mut Vm) -> Res<usize> {
-    let colors = vm.arg(1).string().ok_or_else(|| vm.argument_error(1, "pixbuf or string expected"))?;
-    send(vm, ESP8266_PIN, colors.bytes())
+    let colors =
+        pixels::colors(vm.arg(1)).ok_or_else(|| vm.argument_error(1, "pixbuf or string expected"))?;
+    send(vm, ESP8266_PIN, &colors)
 }
 
 fn write_each(vm: &mut Vm) -> Res<usize> {
@@ -56,9 +61,9 @@ fn write_each(vm: &mut Vm) -> Res<usize> {
             vm.field_of(argument, "pin")?.number().and_then(|it| among(vm.board.pins.output, it as i32));
         let gpio = gpio.ok_or_else(|| vm.argument_error(argument, "invalid pin"))?;
         take_pin(vm, gpio)?;
-        let colors = vm.field_of(argument, "data")?.string();
+        let colors = pixels::colors(vm.field_of(argument, "data")?);
         let colors = colors.ok_or_else(|| vm.argument_error(argument, "ws2812.buffer or string expected"))?;
-        send(vm, gpio, colors.bytes())?;
+        send(vm, gpio, &colors)?;
     }
     Ok(0)
 }
