@@ -46,8 +46,9 @@ pub fn callers<'db>(search: &Search<'db, '_>, offset: TextSize) -> Vec<Calls> {
     for definition in callee.into_iter().chain(class.map(Definition::from)) {
         let wanted = keys(types, vec![definition.clone()]);
         search.include(wanted.iter().filter_map(|key| key.source()));
-        for it in search.uses(definition.name()) {
-            if it.mention.is_called(it.code()) && !it.keys.is_disjoint(&wanted) {
+        let same = search.uses(definition.name()).into_iter().filter(|it| !it.keys.is_disjoint(&wanted));
+        for it in search.with_aliases(same.collect()) {
+            if it.mention.is_called(it.code()) {
                 add(&mut calls, caller_at(&it.types, it.mention.range.start()), it.mention.range);
             }
         }

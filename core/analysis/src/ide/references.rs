@@ -23,23 +23,28 @@ pub struct Reference {
 pub fn references(search: &Search<'_, '_>, offset: TextSize) -> Vec<Reference> {
     let Some(mention) = Mention::at(&search.asker.code, offset) else { return Vec::new() };
     let origin = Use::of(&search.asker, mention);
-    same_as(&origin, search.namesakes(&origin))
+    describe(&search.with_aliases(same_as(&origin, search.namesakes(&origin))))
 }
 
 /// In this file alone.
 pub fn highlights(code: Code<'_>, offset: TextSize) -> Vec<Reference> {
     let Some(mention) = Mention::at(&code, offset) else { return Vec::new() };
     let origin = Use::of(&Rc::new(Types::new(code)), mention);
-    same_as(&origin, Use::all(&origin.types, origin.name()))
+    describe(&same_as(&origin, Use::all(&origin.types, origin.name())))
 }
 
-fn same_as(origin: &Use<'_>, namesakes: Vec<Use<'_>>) -> Vec<Reference> {
+fn same_as<'db>(origin: &Use<'db>, mut namesakes: Vec<Use<'db>>) -> Vec<Use<'db>> {
+    namesakes.retain(|it| !it.keys.is_disjoint(&origin.keys));
+    namesakes
+}
+
+fn describe(uses: &[Use<'_>]) -> Vec<Reference> {
     let mut declared_in = None;
-    let same = namesakes.iter().filter(|it| !it.keys.is_disjoint(&origin.keys));
-    same.map(|it| {
-        let (source, is_write) = (it.types.source(), it.is_write());
-        let is_declaration = is_write && declared_in.replace(source) != Some(source);
-        Reference { source, range: it.mention.range, is_write, is_declaration }
-    })
-    .collect()
+    uses.iter()
+        .map(|it| {
+            let (source, is_write) = (it.types.source(), it.is_write());
+            let is_declaration = is_write && declared_in.replace(source) != Some(source);
+            Reference { source, range: it.mention.range, is_write, is_declaration }
+        })
+        .collect()
 }

@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use text_size::TextRange;
 
 use super::cursor::is_word_byte;
-use super::mention::{Meanings, Mention};
+use super::mention::{Meanings, Mention, MentionKind};
 use crate::code::Code;
 use crate::db::File;
 use crate::source::read_source;
@@ -109,6 +109,17 @@ impl<'db> Use<'db> {
             || self.keys.contains(&Key::Attribute(self.types.source(), self.mention.range))
     }
 
+    /// The `c` of `from a import b as c`, if this is the `b`.
+    fn alias(&self) -> Option<Self> {
+        let after = TextRange::new(self.mention.range.end(), u32::MAX.into());
+        match (self.mention.kind, self.code().tree.tokens_in(after)) {
+            (MentionKind::Imported, [word, alias, ..]) if word.kind == ferrule_syntax::TokenKind::As => {
+                Some(Self::of(&self.types, Mention::at(self.code(), alias.range.end())?))
+            }
+            _ => None,
+        }
+    }
+
     /// Whether no other file can name it: a function's variable that is not a parameter.
     pub fn is_local(&self) -> bool {
         let scopes = self.code().scopes;
@@ -145,6 +156,32 @@ impl<'db, 'files> Search<'db, 'files> {
         }
         self.include(origin.keys.iter().filter_map(|key| key.source()));
         self.uses(origin.name())
+    }
+
+    /// Adds the uses of each name that `import … as` gives to one of these, and so on. They stay file by file.
+    pub fn with_aliases(&self, mut uses: Vec<Use<'db>>) -> Vec<Use<'db>> {
+        let place = |it: &Use<'db>| (it.types.source(), it.mention.range);
+        let (mut known, mut followed) = (FxHashSet::from_iter(uses.iter().map(place)), 0);
+        while followed < uses.len() {
+            // Many files choose the same alias, and each name costs a search.
+            let mut wanted: BTreeMap<_, FxHashSet<Key>> = BTreeMap::new();
+            for alias in uses[followed..].iter().filter_map(Use::alias) {
+                wanted.entry(alias.name()).or_default().extend(alias.keys.iter());
+            }
+            followed = uses.len();
+            for (name, keys) in wanted {
+                uses.extend(
+                    self.uses(name)
+                        .into_iter()
+                        .filter(|it| !it.keys.is_disjoint(&keys) && known.insert(place(it))),
+                );
+            }
+        }
+        let (db, asker) = (self.asker.code.db, self.asker.source());
+        uses.sort_by_key(|it| {
+            (it.types.source() != asker, it.code().module.file.path(db), it.mention.range.start())
+        });
+        uses
     }
 
     /// Makes these a part of the project, though the search of the disk may skip them.

@@ -41,12 +41,41 @@ fn crosses_files() {
         #- leds.py
         def $0on(): pass
         ";
-    check(project, "leds:1! a:2 b:1 b:3");
+    check(project, "leds:1! a:2 b:1 b:1! b:3");
     check(
         "#- a.py\nimport utime\nutime.sleep(1)\n#- main.py\nfrom time import sleep\n$0sleep(1)",
         "main:1! main:2 a:2",
     );
     check("#- a.py\n#- b.py\nfrom a import *\n#- main.py\nimport $0a", "main:1! b:1");
+}
+
+#[test]
+fn follows_import_as() {
+    let project = "
+        #- a.py
+        from leds import on as lit
+        lit()
+        def f(lit): lit()
+        #- b.py
+        from a import lit as glow
+        def g(): glow()
+        #- c.py
+        lit = 1
+        #- leds.py
+        def $0on(): pass
+        ";
+    check(project, "leds:1! a:1 a:1! a:2 b:1 b:1! b:2");
+    check("#- a.py\nimport time as t\nt.sleep(1)\n#- main.py\nimport $0time", "main:1! a:1 a:1! a:2");
+    check("from time import $0sleep as sleep\nsleep(1)", "main:1 main:1! main:2");
+
+    let fixture = Fixture::new(project);
+    let (snapshot, module, at) = (fixture.snapshot(), fixture.module, fixture.cursor);
+    assert_eq!(calls(snapshot.callers(module, at, fixture.files()).unwrap()), ["a.py x1", "g x1"]);
+    let renamed = snapshot.rename(module, at, "up", fixture.files()).unwrap().unwrap();
+    assert_eq!(
+        Vec::from_iter(renamed.iter().map(|it| fixture.place(it.source, it.range))),
+        ["leds:1", "a:1"]
+    );
 }
 
 #[test]
