@@ -43,6 +43,30 @@ pub fn locate(text: &Rope, offset: usize, unit: Unit) -> LineColumn {
     LineColumn { line, column }
 }
 
+/// Does what [`locate`] does, faster for offsets that each come a little after the last.
+pub fn walker(text: &Rope, unit: Unit) -> impl FnMut(usize) -> LineColumn {
+    /// Past this many bytes, a search of the rope is quicker.
+    const NEAR: usize = 256;
+
+    let (mut at, mut place, mut bytes) = (0, LineColumn { line: 0, column: 0 }, text.bytes().peekable());
+    move |offset| {
+        let offset = offset.min(text.len_bytes());
+        if !(at..at + NEAR).contains(&offset) {
+            (at, place, bytes) = (offset, locate(text, offset, unit), text.bytes_at(offset).peekable());
+        }
+        for _ in std::mem::replace(&mut at, offset)..offset {
+            match (bytes.next(), unit) {
+                (Some(b'\r'), _) if bytes.peek() == Some(&b'\n') => place.column += 1,
+                (Some(b'\r' | b'\n'), _) => place = LineColumn { line: place.line + 1, column: 0 },
+                (Some(0x80..0xC0), Unit::Utf16 | Unit::Char) => {}
+                (Some(0xF0..), Unit::Utf16) => place.column += 2,
+                _ => place.column += 1,
+            }
+        }
+        place
+    }
+}
+
 /// The index of the character at a place. A place past the end of its line, or of the text, means that end.
 pub fn char_index(text: &Rope, place: LineColumn, unit: Unit) -> usize {
     if place.line >= text.len_lines() {
@@ -77,6 +101,18 @@ mod tests {
             let place = LineColumn { line: 1, column };
             assert_eq!(locate(&text, 7, unit), place);
             assert_eq!(char_index(&text, place, unit), 3);
+        }
+    }
+
+    #[test]
+    fn walking_agrees_with_searching() {
+        let source = "a\r\né😀\r\r\n\nx€ ".repeat(30);
+        let (text, offsets) = (Rope::from_str(&source), Vec::from_iter(source.char_indices().map(|it| it.0)));
+        for unit in [Unit::Utf8, Unit::Utf16, Unit::Char] {
+            let mut walk = walker(&text, unit);
+            for &offset in [1, 7, 200].iter().flat_map(|&step| offsets.iter().step_by(step)).chain(&[9999]) {
+                assert_eq!(walk(offset), locate(&text, offset, unit));
+            }
         }
     }
 

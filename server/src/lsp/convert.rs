@@ -16,6 +16,12 @@ pub fn path(uri: &Url) -> Option<PathBuf> {
     Some(ferrule_analysis::normalize(&path))
 }
 
+impl From<LineColumn> for Position {
+    fn from(place: LineColumn) -> Self {
+        Self::new(place.line as u32, place.column as u32)
+    }
+}
+
 /// A text with the unit of columns that the editor agreed to.
 #[derive(Clone)]
 pub struct Text {
@@ -38,8 +44,7 @@ impl Text {
     }
 
     pub fn position(&self, offset: TextSize) -> Position {
-        let place = position::locate(&self.rope, offset.into(), self.unit);
-        Position::new(place.line as u32, place.column as u32)
+        position::locate(&self.rope, offset.into(), self.unit).into()
     }
 
     pub fn range(&self, range: TextRange) -> Range {

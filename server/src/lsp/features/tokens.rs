@@ -5,6 +5,7 @@ use lsp_types::*;
 use text_size::{TextRange, TextSize};
 
 use super::{Answer, Context};
+use crate::position;
 
 const TYPES: [(Role, SemanticTokenType); 9] = [
     (Role::Module, SemanticTokenType::NAMESPACE),
@@ -36,9 +37,9 @@ pub fn legend() -> SemanticTokensLegend {
 pub fn tokens(cx: &Context, range: Option<Range>) -> Answer<SemanticTokens> {
     let text = &cx.view.text;
     let range = range.map_or(TextRange::up_to(TextSize::new(u32::MAX)), |range| text.span(range));
-    let mut previous = Position::default();
+    let (mut previous, mut walk) = (Position::default(), position::walker(&text.rope, text.unit));
     let encode = |Colour { range, role, is_declaration, is_constant, is_firmware }| {
-        let Range { start, end } = text.range(range);
+        let [start, end] = [range.start(), range.end()].map(|it| Position::from(walk(it.into())));
         let before = std::mem::replace(&mut previous, start);
         let flags = [is_declaration, is_constant, is_firmware];
         SemanticToken {
