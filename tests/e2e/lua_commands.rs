@@ -18,6 +18,16 @@ fn check_takes_both_languages_and_quotes_luac() {
 }
 
 #[test]
+fn only_json_lists_each_use_of_a_global() {
+    let project = Project::new(&[("a.lua", "n = 1 print(n)\n"), ("b.lua", "print(n)\n")]);
+    assert_eq!(project.ferrule(&["check"]).stdout, "Checked 2 files: no problems\n");
+    let found: Vec<Value> =
+        serde_json::from_str(&project.ferrule(&["check", "--format", "json"]).stdout).unwrap();
+    let codes = Vec::from_iter(found.iter().map(|it| it["code"].as_str().unwrap()));
+    assert_eq!(codes, ["accidental-global", "global-use", "undefined-global"]);
+}
+
+#[test]
 fn the_board_decides_which_modules_there_are() {
     let project = Project::new(&[("init.lua", "gpio.mode(4, gpio.OUTPUT)\n")]);
     let codes = ["esp8266", "esp32", "unix"].map(|board| project.ferrule(&["check", "--board", board]).code);

@@ -40,7 +40,15 @@ fn a_global_follows_edits_to_the_file_that_defines_it() {
     let (mut client, a, b) = (Client::start(&project), project.uri("a.lua"), project.uri("b.lua"));
     assert_eq!(client.open(&a, "helper()")[0]["severity"], 1);
     client.open(&b, "function helper() end");
-    assert_eq!(client.next_diagnostics(&a)[0]["severity"], 4);
+    assert_eq!(client.next_diagnostics(&a), [Value::Null; 0]);
+}
+
+#[test]
+fn hints_do_not_crowd_out_an_error() {
+    let project = Project::new(&[]);
+    let found =
+        Client::start(&project).open(&project.uri("a.lua"), &("do local a end\n".repeat(1100) + "prnt()"));
+    assert_eq!((found.len(), &found[999]["code"]), (1000, &json!("undefined-global")));
 }
 
 #[test]

@@ -24,6 +24,10 @@ pub struct File {
     pub(crate) kind: Kind,
     #[returns(copy)]
     pub(crate) language: Language,
+    /// Whether it is Lua that has been typed in since it was opened. Only speed depends on this.
+    #[default]
+    #[returns(copy)]
+    pub(crate) is_edited: bool,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -220,7 +224,14 @@ impl Database {
             let projects: Vec<_> = self.inputs().projects.values().copied().collect();
             projects.into_iter().for_each(|project| _ = crate::index::of_file(self, file, project));
         }
+        self.mark_edited(file, true);
         self.set(file, Contents::Source(source));
+    }
+
+    fn mark_edited(&mut self, file: File, is_edited: bool) {
+        if file.language(self) == Language::Lua && file.is_edited(self) != is_edited {
+            file.set_is_edited(self).to(is_edited);
+        }
     }
 
     pub fn close(&mut self, file: File) {
@@ -229,6 +240,7 @@ impl Database {
             Some(count @ 2..) => drop(inputs.opened.insert(file, count - 1)),
             _ => {
                 drop(inputs);
+                self.mark_edited(file, false);
                 self.reload(file);
             }
         }

@@ -28,6 +28,8 @@ pub struct Diagnostic {
     pub fixes: Vec<Fix>,
     /// The package of micropython-lib that would put it right.
     pub package: Option<&'static str>,
+    /// It would be noise to a person, and is there so that a program gets the whole list.
+    pub is_quiet: bool,
 }
 
 /// A change to the diagnostic's own file.
@@ -46,7 +48,8 @@ pub struct TextEdit {
 
 impl Diagnostic {
     pub(crate) fn new(severity: Severity, code: &'static str, range: TextRange, message: String) -> Self {
-        Self { range, severity, code, message, help: None, device: None, fixes: Vec::new(), package: None }
+        let (help, device, fixes, package, is_quiet) = Default::default();
+        Self { range, severity, code, message, help, device, fixes, package, is_quiet }
     }
 
     pub(crate) fn error(code: &'static str, range: TextRange, message: String) -> Self {
@@ -59,6 +62,10 @@ impl Diagnostic {
 
     pub(crate) fn with_help(self, help: String) -> Self {
         Self { help: Some(help), ..self }
+    }
+
+    pub(crate) fn quiet_if(self, is_quiet: bool) -> Self {
+        Self { is_quiet, ..self }
     }
 
     pub(crate) fn with_fixes(self, fixes: impl IntoIterator<Item = Fix>) -> Self {

@@ -95,7 +95,8 @@ fn open(analysis: &mut Analysis, Target { shown, path, project }: &Target) -> an
 }
 
 fn check(snapshot: Snapshot, module: Module, target: &Target, format: Format) -> anyhow::Result<Report> {
-    let found = snapshot.diagnostics(module)?;
+    let mut found = snapshot.diagnostics(module)?;
+    found.retain(|it| !it.is_quiet || format == Format::Json);
     let text = if found.is_empty() { Rope::new() } else { Rope::from(snapshot.text(module.file)?) };
     Ok(Report {
         entries: found.iter().map(|diagnostic| format.entry(&target.shown, &text, diagnostic)).collect(),

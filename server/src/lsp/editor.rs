@@ -91,7 +91,12 @@ impl Editor {
         if !self.can().watches_files {
             return;
         }
-        let names = config::FILE_NAMES.into_iter().chain(["*.{py,pyi,mpy,lua}", ".gitignore", ".ignore"]);
+        let names = config::FILE_NAMES.into_iter().chain([
+            "*.{py,pyi,mpy,lua}",
+            ".gitignore",
+            ".ignore",
+            ".luacheckrc",
+        ]);
         let mut watchers: Vec<_> = names.map(|name| json!({ "globPattern": format!("**/{name}") })).collect();
         // When a folder comes or goes, editors report it and not the files in it.
         watchers.push(json!({ "globPattern": "**/*", "kind": WatchKind::Create | WatchKind::Delete }));

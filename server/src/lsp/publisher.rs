@@ -57,7 +57,7 @@ impl Publisher {
                 Err(_) => Vec::new(),
             };
             let analysed: Vec<_> =
-                found.iter().take(MAX_PER_DOCUMENT).map(|it| convert::diagnostic(&view.text, it)).collect();
+                worth_showing(found).iter().map(|it| convert::diagnostic(&view.text, it)).collect();
             shown.is_cut_off = false;
             let is_new = shown.analysed != analysed;
             has_news |= is_new && !awaited;
@@ -103,6 +103,17 @@ fn diagnostics(snapshot: &Snapshot, view: &View) -> Result<Vec<ferrule_analysis:
         Some(_) => Ok(Vec::new()),
         None => snapshot.diagnostics(view.module),
     }
+}
+
+/// In the order of the text. Hints never crowd out errors.
+fn worth_showing(mut found: Vec<ferrule_analysis::Diagnostic>) -> Vec<ferrule_analysis::Diagnostic> {
+    found.retain(|it| !it.is_quiet);
+    if found.len() > MAX_PER_DOCUMENT {
+        found.sort_by_key(|it| it.severity);
+        found.truncate(MAX_PER_DOCUMENT);
+        found.sort_by_key(|it| it.range.start());
+    }
+    found
 }
 
 impl Shown {

@@ -37,6 +37,7 @@ pub use self::hover::{Description, Hover};
 pub use self::references::Reference;
 pub use self::rename::Refusal;
 use self::search::Search;
+pub(crate) use self::search::has_word;
 pub(crate) use self::selection::nested_ranges;
 pub use self::signature::{CallForm, SignatureHelp};
 pub use self::sizes::FunctionSize;

@@ -1,7 +1,7 @@
 //! Where one file gives values to its variables and fields, and how it uses them. The order of statements is ignored.
 
 use ferrule_lua::ast::{ExprId, ExprKind, Key, Span, StmtKind, Suffix, SuffixKind, Tree};
-use ferrule_lua::scope::{Binding, VariableId};
+use ferrule_lua::scope::{Binding, Occurrence, VariableId};
 use ferrule_lua::{TokenId, TokenKind as T, Unit};
 use ferrule_syntax::Symbol;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -58,6 +58,54 @@ pub struct FieldUse {
     pub is_write: bool,
 }
 
+/// Each list is in the order of the text.
+pub fn global_uses(unit: &Unit) -> FxHashMap<Symbol, Vec<&Occurrence>> {
+    let mut uses: FxHashMap<_, Vec<_>> = FxHashMap::default();
+    for occurrence in unit.scopes.occurrences.iter().filter(|it| it.binding == Binding::Global) {
+        uses.entry(occurrence.name).or_default().push(occurrence);
+    }
+    uses
+}
+
+pub fn is_assigned_first(facts: &Facts, uses: &[&Occurrence]) -> bool {
+    let first = facts.globals.get(&uses[0].name).map(|all| all[0]);
+    first.is_some_and(|first| {
+        first.token == uses[0].token && uses.get(1).is_none_or(|it| it.token >= first.span.end)
+    })
+}
+
+/// Whether just one function uses a global, and assigns it first. Any other keeps state on purpose.
+pub fn is_scratch(facts: &Facts, uses: &[&Occurrence]) -> bool {
+    let function = uses[0].function;
+    function.is_some() && uses.iter().all(|it| it.function == function) && is_assigned_first(facts, uses)
+}
+
+/// Whether it is the table of globals, as `_G` and `_ENV or getfenv()` are.
+fn is_environment(tree: &Tree, expr: ExprId) -> bool {
+    match &tree[expr].kind {
+        ExprKind::Name(name) => tree.text(*name) == "_G",
+        ExprKind::Chain(_, suffixes) => {
+            suffixes.len() == 1 && name_of(tree, Prefix(expr, 0)).is_some_and(|it| tree.text(it) == "getfenv")
+        }
+        ExprKind::Binary(_, rest) => matches!(rest[..], [.., (T::Or, last)] if is_environment(tree, last)),
+        _ => false,
+    }
+}
+
+/// What a statement gives to one of its names. Of `pcall(require, "m")`, the second gets the module.
+fn value_for(tree: &Tree, values: &[ExprId], index: usize) -> Option<ExprId> {
+    match *values {
+        [call]
+            if ["pcall", "", "require"]
+                .into_iter()
+                .eq((tree[call].span.start..).take(3).map(|it| tree.text(it))) =>
+        {
+            (index == 1).then_some(call)
+        }
+        _ => values.get(index).copied(),
+    }
+}
+
 #[derive(Default)]
 pub struct Facts {
     /// Each list is in the order of the text. A declaration with no value is left out.
@@ -72,14 +120,16 @@ pub struct Facts {
     pub calls: Vec<Prefix>,
     /// The first value of each `return`, by function.
     pub returns: FxHashMap<Option<ExprId>, Vec<ExprId>>,
-    /// What the function of a method was put in.
+    /// What each function that is a field was put in.
     pub receivers: FxHashMap<ExprId, Prefix>,
-    /// What each function that is written as an argument is passed to.
+    /// What each function is passed to, whether it is written there or named.
     pub callbacks: FxHashMap<ExprId, Prefix>,
     /// The arguments of each call of `setmetatable`.
     pub metatables: Vec<(ExprId, ExprId)>,
     /// The last token of each expression whose being nil is allowed for.
     pub tested: FxHashSet<TokenId>,
+    /// The locals that are other names for `_G`.
+    pub environments: FxHashSet<VariableId>,
 }
 
 impl Facts {
@@ -96,6 +146,7 @@ impl Facts {
             .chain(facts.globals.values_mut())
             .for_each(|all| all.sort_by_key(|it| it.token));
         facts.fields.values_mut().for_each(|all| all.sort_by_key(|(_, it)| it.token));
+        facts.find_callbacks(unit);
         facts
     }
 
@@ -114,20 +165,21 @@ impl Facts {
                     for (index, &token) in
                         names.iter().enumerate().filter(|(index, _)| is_open || *index < values.len())
                     {
-                        self.assign_name(unit, Assignment { token, value: values.get(index).copied(), span });
+                        let value = value_for(tree, values, index);
+                        self.assign_name(unit, Assignment { token, value, span });
+                        if value.is_some_and(|it| is_environment(tree, it)) {
+                            self.environments
+                                .extend(unit.scopes.at(token).and_then(|it| it.binding.variable()));
+                        }
                     }
                 }
                 &StmtKind::LocalFunction { name, function } => {
                     self.assign_name(unit, Assignment { token: name, value: Some(function), span });
                 }
-                &StmtKind::Function { target, function } => {
-                    self.assign(unit, target, Some(function), span);
-                    let length = suffixes(tree, target).len().checked_sub(1);
-                    self.receivers.extend(length.map(|length| (function, Prefix(target, length))));
-                }
+                &StmtKind::Function { target, function } => self.assign(unit, target, Some(function), span),
                 StmtKind::Assign { targets, values } => {
                     for (index, &target) in targets.iter().enumerate() {
-                        self.assign(unit, target, values.get(index).copied(), span);
+                        self.assign(unit, target, value_for(tree, values, index), span);
                     }
                 }
                 StmtKind::If { branches, .. } => {
@@ -163,6 +215,31 @@ impl Facts {
         self.tested.extend(assignments.filter_map(|it| Self::last_name(&unit.tree, it.value?)));
     }
 
+    fn find_callbacks(&mut self, unit: &Unit) {
+        let tree = &unit.tree;
+        let named = |token| {
+            let name = unit.scopes.at(token)?;
+            name.binding.variable().map_or_else(|| self.globals.get(&name.name), |it| self.locals.get(&it))?
+                [0]
+            .value
+        };
+        let passed =
+            self.calls.iter().flat_map(|&call| arguments(tree, call).iter().map(move |&it| (it, call)));
+        let functions = passed.filter_map(|(argument, call)| {
+            let value =
+                if let ExprKind::Name(token) = tree[argument].kind { named(token)? } else { argument };
+            tree.function(value).map(|_| (value, call))
+        });
+        self.callbacks = functions.collect();
+    }
+
+    fn is_globals(&self, unit: &Unit, table: Prefix) -> bool {
+        name_of(&unit.tree, table).and_then(|it| unit.scopes.at(it)).is_some_and(|it| {
+            unit.tree.text(it.token) == "_G"
+                || it.binding.variable().is_some_and(|it| self.environments.contains(&it))
+        })
+    }
+
     /// Each call of a plain name, with its arguments.
     pub fn named_calls<'a>(
         &'a self,
@@ -172,8 +249,8 @@ impl Facts {
     }
 
     /// Whether running the file may make globals whose names it does not spell.
-    pub fn computes_globals(&self, tree: &Tree) -> bool {
-        let is_globals = |prefix| name_of(tree, prefix).is_some_and(|it| tree.text(it) == "_G");
+    pub fn computes_globals(&self, unit: &Unit) -> bool {
+        let (tree, is_globals) = (&unit.tree, |prefix| self.is_globals(unit, prefix));
         self.indexed.iter().any(|&(owner, is_write)| is_write && is_globals(owner))
             || self.named_calls(tree).any(|(name, _, arguments)| match (name, arguments) {
                 ("setfenv" | "module", _) => true,
@@ -205,7 +282,7 @@ impl Facts {
                 }
                 ExprKind::Unary(T::Not, operand) => self.test(tree, *operand),
                 ExprKind::Binary(first, rest) => {
-                    let mut left = *first;
+                    let (mut left, first_word) = (*first, |it: ExprId| tree.text(tree[it].span.start));
                     for &(operator, right) in rest {
                         match (operator, &tree[left].kind, &tree[right].kind) {
                             (T::And | T::Or, ..) | (T::Equal | T::NotEqual, _, ExprKind::Nil) => {
@@ -214,10 +291,11 @@ impl Facts {
                             (T::Equal | T::NotEqual, ExprKind::Nil, _) => self.test(tree, right),
                             _ => {}
                         }
-                        // In `unpack or table.unpack`, each is for a Lua that lacks the other.
+                        // In `unpack or table.unpack` and `package.loaders or package.searchers`, each is
+                        // for a Lua that lacks the other.
                         if let (T::Or, Some(a), Some(b)) =
                             (operator, Self::last_name(tree, left), Self::last_name(tree, right))
-                            && tree.text(a) == tree.text(b)
+                            && (tree.text(a) == tree.text(b) || first_word(left) == first_word(right))
                         {
                             self.tested.insert(b);
                         }
@@ -242,8 +320,6 @@ impl Facts {
             SuffixKind::Index(_) => self.indexed.push((owner, false)),
             SuffixKind::Call(arguments) => {
                 self.calls.push(owner);
-                let functions = arguments.iter().filter(|&&it| tree.function(it).is_some());
-                self.callbacks.extend(functions.map(|&it| (it, owner)));
                 match (name_of(tree, owner).map(|it| tree.text(it)), &arguments[..]) {
                     (Some("setmetatable"), &[table, metatable]) => self.metatables.push((table, metatable)),
                     (Some("type" | "pcall" | "assert"), &[first, ..]) => self.test(tree, first),
@@ -276,7 +352,12 @@ impl Facts {
         match (&tree[target].kind, tree.last_suffix(target)) {
             (&ExprKind::Name(token), _) => self.assign_name(unit, Assignment { token, value, span }),
             (_, Some(&SuffixKind::Field(Some(token)))) => {
-                self.assign_field(tree, owner, Assignment { token, value, span })
+                self.assign_field(tree, owner, Assignment { token, value, span });
+                self.assign_through(unit, owner, Assignment { token, value, span });
+            }
+            (_, Some(&SuffixKind::Index(key))) if matches!(tree[key].kind, ExprKind::String(_)) => {
+                self.indexed.push((owner, true));
+                self.assign_through(unit, owner, Assignment { token: tree[key].span.start, value, span });
             }
             (_, Some(SuffixKind::Index(_))) => self.indexed.push((owner, true)),
             _ => {}
@@ -295,7 +376,14 @@ impl Facts {
         let Some(name) = tree.token(assignment.token).symbol else { return };
         self.field_uses.push(FieldUse { token: assignment.token, owner, is_write: true });
         self.fields.entry(name).or_default().push((owner, assignment));
-        if name_of(tree, owner).is_some_and(|it| tree.text(it) == "_G") {
+        self.receivers
+            .extend(assignment.value.filter(|&it| tree.function(it).is_some()).map(|it| (it, owner)));
+    }
+
+    /// A field of `_G` is a global.
+    fn assign_through(&mut self, unit: &Unit, owner: Prefix, assignment: Assignment) {
+        if let Some(name) = unit.tree.token(assignment.token).symbol.filter(|_| self.is_globals(unit, owner))
+        {
             self.globals.entry(name).or_default().push(assignment);
         }
     }

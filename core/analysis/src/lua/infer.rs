@@ -25,6 +25,8 @@ pub enum Value {
     /// Made by this constructor.
     Table(File, ExprId),
     Function(File, ExprId),
+    /// The globals of a file that calls `module`.
+    Module(File),
     /// A table or a function of the firmware.
     Api(&'static Entry),
     /// Of a type that the API names, such as `string` or `Timer`.
@@ -140,12 +142,15 @@ impl<'db> Inference<'db> {
 
     fn first_known(&self, script: Script<'db>, choices: impl Iterator<Item = Option<ExprId>>) -> Value {
         let is_nil = |it: &Option<ExprId>| it.is_some_and(|it| script.tree[it].kind == ExprKind::Nil);
-        let choices: Vec<_> = choices.take(MAX_CHOICES).filter(|it| !is_nil(it)).collect();
-        if self.is_strict && choices.len() > 1 {
-            return Value::Unknown;
+        let choices: Vec<_> = choices.filter(|it| !is_nil(it)).take(MAX_CHOICES).collect();
+        let mut values = choices.iter().map(|it| it.map_or(Value::Unknown, |it| self.expr(script, it)));
+        match self.is_strict {
+            true => {
+                values.next().filter(|&first| choices.len() < MAX_CHOICES && values.all(|it| it == first))
+            }
+            false => values.find(|&it| it != Value::Unknown),
         }
-        let mut values = choices.into_iter().flatten().map(|it| self.expr(script, it));
-        values.find(|&it| it != Value::Unknown).unwrap_or(Value::Unknown)
+        .unwrap_or(Value::Unknown)
     }
 
     pub fn name(&self, script: Script<'db>, token: TokenId) -> Value {
@@ -162,8 +167,9 @@ impl<'db> Inference<'db> {
             let is_given = !matches!(variable.kind, VariableKind::Local | VariableKind::Function);
             let receiver = variable.function.and_then(|it| script.facts.receivers.get(&it));
             match receiver {
-                _ if is_given && self.is_strict => Value::Unknown,
+                _ if script.facts.environments.contains(&id) => self.global(script, "_G"),
                 _ if let Some(of) = self.passed_by_firmware(script, id) => Value::Of(of),
+                _ if is_given && self.is_strict => Value::Unknown,
                 Some(&table) if is_given && script.tree.symbols.text(variable.name) == "self" => {
                     self.prefix(script, table)
                 }
@@ -178,30 +184,63 @@ impl<'db> Inference<'db> {
     fn passed_by_firmware(&self, script: Script<'db>, id: VariableId) -> Option<&'static str> {
         let (function, token) = (script.scopes[id].function?, script.scopes[id].token);
         (script.tree.function(function)?.parameters.first() == Some(&token)).then_some(())?;
-        let Value::Api(callee) = self.prefix(script, *script.facts.callbacks.get(&function)?) else {
-            return None;
-        };
-        callee.passes_to_callbacks()
+        let call = *script.facts.callbacks.get(&function)?;
+        // A function with a name may have other callers.
+        let is_certain = script.tree[call.0].span.contains(token) && !script.facts.locals.contains_key(&id);
+        match self.prefix(script, call) {
+            Value::Api(callee) if is_certain || !self.is_strict => callee.passes_to_callbacks(),
+            _ => None,
+        }
     }
 
     pub fn global(&self, script: Script<'db>, name: &'db str) -> Value {
         self.ask(Question::Global(script.file(), name), || match self.global_definition(script, name) {
-            Some(Definition::User(..)) if self.is_strict => Value::Unknown,
+            Some(Definition::User(..))
+                if self.is_strict
+                    && (script.api.get("", name).is_some() || !script.assigners(name).is_empty()) =>
+            {
+                Value::Unknown
+            }
             Some(Definition::User(file, _)) => {
                 let home = script.sibling(file);
                 self.first_known(home, home.global_assignments(name).iter().map(|it| it.value))
+            }
+            None if !self.is_strict
+                && let Some(file) = script.assigned_elsewhere(name) =>
+            {
+                self.module(script.sibling(file))
             }
             other => self.value_of(script, other),
         })
     }
 
+    /// What `require` gives for a file.
+    fn module(&self, script: Script<'db>) -> Value {
+        match self.result(script, None) {
+            Value::Unknown if script.facts.named_calls(script.tree).any(|it| it.0 == "module") => {
+                Value::Module(script.file())
+            }
+            result => result,
+        }
+    }
+
     pub fn global_definition(&self, script: Script<'db>, name: &str) -> Option<Definition> {
-        let in_file = |script: Script<'db>| {
-            Some(Definition::User(script.file(), *script.global_assignments(name).first()?))
-        };
-        let elsewhere = || in_file(script.sibling(script.assigned_elsewhere(name)?));
-        let known = in_file(script).or_else(|| script.api.get("", name).map(Definition::Api));
-        if self.is_strict { known } else { known.or_else(elsewhere) }
+        let known = script.own_global(name).or_else(|| script.api.get("", name).map(Definition::Api));
+        if self.is_strict {
+            return known;
+        }
+        let found = known.or_else(|| script.sibling(script.assigned_elsewhere(name)?).own_global(name))?;
+        // Several files can start with `App = App or {}`, and they mean one table.
+        let Definition::User(file, Assignment { value: Some(value), .. }) = found else { return Some(found) };
+        let home = script.sibling(file);
+        let start = home.tree[value].span.start;
+        if home.tree.text(start) != name || home.kind(start + 1) != T::Or {
+            return Some(found);
+        }
+        let nearby =
+            home.assigners(name).into_iter().filter(|&it| home.folder_of(it) == home.folder_of(file));
+        let first = nearby.chain([file]).min_by_key(|it| it.path(script.db))?;
+        script.sibling(first).own_global(name).or(Some(found))
     }
 
     pub fn value_of(&self, script: Script<'db>, definition: Option<Definition>) -> Value {
@@ -226,15 +265,28 @@ impl<'db> Inference<'db> {
             (Value::Api(Entry { owner: "", name: "setmetatable", .. }), [first, ..]) => {
                 self.expr(script, *first)
             }
+            (Value::Api(Entry { owner: "", name: "pcall", .. }), [callee, rest @ ..])
+                if let require @ Value::Api(Entry { name: "require", .. }) = self.expr(script, *callee) =>
+            {
+                self.call(script, require, rest)
+            }
             (Value::Api(Entry { owner: "", name: loader @ ("require" | "dofile"), .. }), [first]) => {
                 let ExprKind::String(name) = script.tree[*first].kind else { return Value::Unknown };
                 let name = script.tree.symbols.text(name);
                 match script.load(loader, name) {
-                    Some(file) => self.result(script.sibling(file), None),
+                    Some(file) => self.module(script.sibling(file)),
                     None => self.value_of(script, script.api.get("", name).map(Definition::Api)),
                 }
             }
             (Value::Function(file, function), _) => self.result(script.sibling(file), Some(function)),
+            (Value::Table(file, _), _) => {
+                let home = script.sibling(file);
+                let metatable = self.metatables(home).get(&callee).copied();
+                match self.value_of(home, metatable.and_then(|it| self.own_field(home, it, "__call"))) {
+                    function @ Value::Function(..) => self.call(script, function, arguments),
+                    _ => Value::Unknown,
+                }
+            }
             _ => Value::Unknown,
         }
     }
@@ -252,14 +304,20 @@ impl<'db> Inference<'db> {
             Some(("_G", _)) => self.global_definition(script, name),
             Some((path, _)) => script.api.get(path, name).map(Definition::Api).or_else(|| {
                 let elsewhere =
-                    || Some(script.sibling(script.assigned_elsewhere(&format!("{path}.{name}"))?));
+                    || script.assigners(&format!("{}.{name}", path.split('.').next().unwrap_or(path)));
                 let table = self.value_of(script, script.api.get("", path).map(Definition::Api));
                 let table = if table == Value::Unknown { owner } else { table };
-                self.own_field(script, table, name).or_else(|| self.own_field(elsewhere()?, table, name))
+                self.own_field(script, table, name)
+                    .or_else(|| self.field_in(script, elsewhere(), table, name))
             }),
             None if self.is_strict => None,
+            None if let Value::Module(file) = owner => script.sibling(file).own_global(name),
             None => {
-                self.family(script, owner).into_iter().find_map(|table| self.own_field(script, table, name))
+                let family = self.family(script, owner);
+                let nearby = family.iter().find_map(|&table| self.own_field(script, table, name));
+                let elsewhere =
+                    |&table| self.field_in(script, script.assigners(&format!(".{name}")), table, name);
+                nearby.or_else(|| family.iter().take(MAX_CHOICES).find_map(elsewhere))
             }
         }
     }
@@ -267,11 +325,24 @@ impl<'db> Inference<'db> {
     /// One that the table's own file assigns, or `script`, or the file that asks.
     fn own_field(&self, script: Script<'db>, table: Value, name: &'db str) -> Option<Definition> {
         let home = if let Value::Table(file, _) = table { file } else { script.file() };
-        [home, script.file(), self.script.file()].into_iter().find_map(|file| {
+        self.field_in(script, [home, script.file(), self.script.file()], table, name)
+    }
+
+    fn field_in(
+        &self,
+        script: Script<'db>,
+        files: impl IntoIterator<Item = File>,
+        table: Value,
+        name: &'db str,
+    ) -> Option<Definition> {
+        files.into_iter().take(MAX_CHOICES).find_map(|file| {
             let script = script.sibling(file);
             let assignments = script.facts.fields.get(&script.tree.symbols.find(name)?)?;
             let by_owner = remembered(&self.fields, (file, name), || {
-                assignments.iter().rev().map(|&(owner, it)| (self.prefix(script, owner), it)).collect()
+                // The last one in wins: the first that is not nil.
+                let mut ranked = Vec::from_iter(assignments.iter().rev());
+                ranked.sort_by_key(|(_, it)| it.value.is_none_or(|it| script.tree[it].kind != ExprKind::Nil));
+                ranked.into_iter().map(|&(owner, it)| (self.prefix(script, owner), it)).collect()
             });
             Some(Definition::User(file, *by_owner.get(&table)?))
         })
@@ -347,6 +418,10 @@ fn remembered<K: Copy + Eq + std::hash::Hash, T>(
 impl<'db> Script<'db> {
     pub(super) fn global_assignments(&self, name: &str) -> &'db [Assignment] {
         self.tree.symbols.find(name).and_then(|it| self.facts.globals.get(&it)).map_or(&[], Vec::as_slice)
+    }
+
+    fn own_global(&self, name: &str) -> Option<Definition> {
+        Some(Definition::User(self.file(), *self.global_assignments(name).first()?))
     }
 
     pub(super) fn load(&self, loader: &str, name: &str) -> Option<File> {

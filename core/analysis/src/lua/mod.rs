@@ -5,6 +5,7 @@ mod facts;
 pub mod ide;
 mod infer;
 mod project;
+mod sharing;
 
 use std::ops::Range;
 
@@ -56,6 +57,11 @@ impl<'db> Script<'db> {
 
     fn kind(&self, token: TokenId) -> TokenKind {
         self.tree.token(token).kind
+    }
+
+    fn is_indexed_or_called(&self, token: TokenId) -> bool {
+        use TokenKind::*;
+        matches!(self.kind(token + 1), LParen | LBrace | String | Dot | Colon | LBracket)
     }
 
     fn range(&self, token: TokenId) -> TextRange {

@@ -1,61 +1,17 @@
-//! What a Lua file has to do with the others: they share their globals, and load one another.
+//! A project's Lua files, and how they load one another.
 
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
-use ferrule_lua::Unit;
-use ferrule_lua::scope::{Access, Binding};
-use rustc_hash::FxHashMap;
-
 use super::Script;
-use super::facts::{Facts, name_of};
 use crate::db::{Db, File, Kind, Project};
 
 /// Past these, a folder is someone's whole disk rather than a project. The files nearest the root count.
 const MAX_FOLDERS: usize = 1000;
 const MAX_FILES: usize = 5000;
 
-/// Without places, so that most edits leave it equal. Both lists are sorted.
-#[derive(PartialEq, Eq)]
-struct Globals {
-    /// Also fields of globals, as `string.trim`.
-    assigned: Vec<Box<str>>,
-    read: Vec<Box<str>>,
-    are_computed: bool,
-}
-
-/// Keeps no tree, since most files are never opened.
 #[salsa::tracked]
-fn globals_of(db: &dyn Db, file: File) -> Globals {
-    let unit = Unit::of_file(file.source(db));
-    let (tree, facts) = (&unit.tree, Facts::of(&unit));
-    let is_global = |token| unit.scopes.at(token).is_some_and(|it| it.binding == Binding::Global);
-    let fields = facts.fields.values().flatten().filter_map(|(owner, field)| {
-        let owner = name_of(tree, *owner).filter(|&it| is_global(it))?;
-        Some(format!("{}.{}", tree.text(owner), tree.text(field.token)).into())
-    });
-    let assigned = facts.globals.keys().map(|&it| tree.symbols.text(it).into()).chain(fields).collect();
-    let reads = unit
-        .scopes
-        .occurrences
-        .iter()
-        .filter(|it| (it.binding, it.access) == (Binding::Global, Access::Read));
-    let read = reads.map(|it| tree.text(it.token).into()).collect();
-    let mut globals = Globals { assigned, read, are_computed: facts.computes_globals(tree) };
-    for list in [&mut globals.assigned, &mut globals.read] {
-        list.sort_unstable();
-        list.dedup();
-        list.shrink_to_fit();
-    }
-    globals
-}
-
-pub fn computes_globals(db: &dyn Db, file: File) -> bool {
-    globals_of(db, file).are_computed
-}
-
-#[salsa::tracked]
-fn lua_files(db: &dyn Db, project: Project) -> Vec<File> {
+pub fn lua_files(db: &dyn Db, project: Project) -> Vec<File> {
     let (mut files, mut folders) = (Vec::new(), VecDeque::from([project.root(db).as_path()]));
     for _ in 0..MAX_FOLDERS {
         let Some(folder) = folders.pop_front() else { break };
@@ -66,52 +22,15 @@ fn lua_files(db: &dyn Db, project: Project) -> Vec<File> {
     files
 }
 
-#[derive(Default, PartialEq, Eq)]
-pub struct Sharers {
-    pub assigning: Vec<File>,
-    pub reading: Vec<File>,
-}
-
-#[salsa::tracked]
-fn shared_globals(db: &dyn Db, project: Project) -> FxHashMap<Box<str>, Sharers> {
-    let mut all: FxHashMap<_, Sharers> = FxHashMap::default();
-    for &file in lua_files(db, project) {
-        let Globals { assigned, read, .. } = globals_of(db, file);
-        assigned.iter().for_each(|name| all.entry(name.clone()).or_default().assigning.push(file));
-        read.iter().for_each(|name| all.entry(name.clone()).or_default().reading.push(file));
-    }
-    all
-}
-
 impl<'db> Script<'db> {
-    fn shared(&self) -> &'db FxHashMap<Box<str>, Sharers> {
-        shared_globals(self.db, self.module.project)
-    }
-
-    /// Another file that assigns a global, or a field of one. One in the same folder is the likeliest.
-    pub(super) fn assigned_elsewhere(&self, name: &str) -> Option<File> {
-        let folder = |file: File| file.path(self.db).as_deref().and_then(Path::parent);
-        let mut others = self.shared().get(name)?.assigning.iter().copied().filter(|&it| it != self.file());
-        others.clone().take(100).find(|&it| folder(it) == folder(self.file())).or_else(|| others.next())
-    }
-
-    pub(super) fn is_used_elsewhere(&self, name: &str) -> bool {
-        self.shared()
-            .get(name)
-            .is_some_and(|it| it.assigning.iter().chain(&it.reading).any(|&it| it != self.file()))
-    }
-
-    pub(super) fn project_globals(&self) -> impl Iterator<Item = &'db str> + use<'db> {
-        self.shared()
-            .iter()
-            .filter(|(name, it)| !it.assigning.is_empty() && !name.contains('.'))
-            .map(|(name, _)| &**name)
+    pub(super) fn folder_of(&self, file: File) -> Option<&'db Path> {
+        file.path(self.db).as_deref().and_then(Path::parent)
     }
 
     /// The file's own folder, those above it up to the root, and `lib/`.
     fn search_path(&self) -> Vec<PathBuf> {
         let root = self.module.project.root(self.db);
-        let own = self.file().path(self.db).as_deref().and_then(Path::parent);
+        let own = self.folder_of(self.file());
         let above =
             own.into_iter().flat_map(|it| it.ancestors().skip(1)).take_while(|it| it.starts_with(root));
         let mut folders: Vec<_> =

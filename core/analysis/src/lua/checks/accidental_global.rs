@@ -1,15 +1,15 @@
 //! An assignment that makes a global, where `local` may have been meant. Each name is reported once,
-//! and its other uses get a hint under a code of their own.
+//! and its other uses get a quiet hint under a code of their own.
 
 use ferrule_lua::scope::{Binding, Occurrence};
 use ferrule_lua::{TokenId, TokenKind};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::{Context, with_meant};
 use crate::checks::fixes;
 use crate::diagnostic::{Diagnostic, Fix, Severity};
 use crate::lua::Script;
-use crate::lua::facts::Assignment;
+use crate::lua::facts::{Assignment, global_uses, is_assigned_first, is_scratch};
 
 pub const CODE: &str = "accidental-global";
 pub const USE: &str = "global-use";
@@ -21,17 +21,14 @@ pub fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
         let (name, range) = (script.tree.text(it.token), script.range(it.token));
         if script.api.get("", name).is_none() && !reported.contains(&range) {
             let message = format!("`{name}` is a global that this file assigns");
-            found.push(Diagnostic::new(Severity::Hint, USE, range, message));
+            found.push(Diagnostic::new(Severity::Hint, USE, range, message).quiet_if(true));
         }
     }
 }
 
 fn assignments(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
     let script = cx.script;
-    let mut uses: FxHashMap<_, Vec<&Occurrence>> = FxHashMap::default();
-    for occurrence in script.scopes.occurrences.iter().filter(|it| it.binding == Binding::Global) {
-        uses.entry(occurrence.name).or_default().push(occurrence);
-    }
+    let uses = global_uses(script.unit);
     let in_module =
         script.facts.named_calls(script.tree).any(|(name, ..)| matches!(name, "module" | "setfenv"));
     for (symbol, assignments) in &script.facts.globals {
@@ -50,18 +47,20 @@ fn assignments(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
         }
         let is_shared = plain.len() < assignments.len() || script.is_used_elsewhere(name);
         let fix = (!is_shared).then(|| make_local(script, plain[at], uses)).flatten();
-        if write.function.is_none() || is_shared || in_module {
+        let is_slip = is_scratch(script.facts, uses);
+        // After a syntax error, a function may not end where it should.
+        if write.function.is_none() || is_shared || in_module || !script.tree.errors.is_empty() {
+            let hint = say(Severity::Hint, format!("`{name}` is a global, which every file shares"));
             found.push(
-                say(Severity::Hint, format!("`{name}` is a global, which every file shares")).with_fixes(fix),
+                hint.with_fixes(fix.filter(|_| !in_module)).quiet_if(in_module || is_shared && !is_slip),
             );
             continue;
         }
         let is_read = uses.len() > writes.len();
         let meant = (!is_read).then(|| cx.closest(name, || visible_locals(script, write.token))).flatten();
-        // One that is read first, or by other functions, keeps state on purpose.
-        let is_slip =
-            uses.iter().all(|it| it.function == write.function) && first_use_assigns(plain[at], uses);
-        let severity = if is_slip && name != "_" { Severity::Warning } else { Severity::Info };
+        // One in capitals that nothing here reads is a setting for code that we do not see.
+        let is_meant = name == "_" || !is_read && meant.is_none() && !name.contains(char::is_lowercase);
+        let severity = if is_slip && !is_meant { Severity::Warning } else { Severity::Info };
         let diagnostic = say(severity, format!("this function makes `{name}` a global"));
         found.push(match meant {
             Some(meant) => with_meant(diagnostic, meant),
@@ -75,10 +74,6 @@ fn visible_locals<'db>(script: Script<'db>, token: TokenId) -> impl Iterator<Ite
     visible.map(|(_, it)| script.tree.symbols.text(it.name))
 }
 
-fn first_use_assigns(assignment: Assignment, uses: &[&Occurrence]) -> bool {
-    uses[0].token == assignment.token && uses.get(1).is_none_or(|it| it.token >= assignment.span.end)
-}
-
 /// Offered if the new local would reach every use.
 fn make_local(script: Script<'_>, assignment: Assignment, uses: &[&Occurrence]) -> Option<Fix> {
     /// How many tokens are searched for the end of the block.
@@ -87,8 +82,11 @@ fn make_local(script: Script<'_>, assignment: Assignment, uses: &[&Occurrence]) 
     let Assignment { token, span, .. } = assignment;
     let is_function = script.kind(span.start) == TokenKind::Function;
     let is_alone = token == span.start && script.kind(token + 1) == TokenKind::Assign;
-    let comes_first =
-        if is_function { uses[0].token == token } else { is_alone && first_use_assigns(assignment, uses) };
+    let comes_first = if is_function {
+        uses[0].token == token
+    } else {
+        is_alone && uses[0].token == token && is_assigned_first(script.facts, uses)
+    };
     let last = uses[uses.len() - 1].token;
     let body = &script.tree.body.statements;
     let is_outermost = body.binary_search_by_key(&span.start, |&it| script.tree[it].span.start).is_ok();

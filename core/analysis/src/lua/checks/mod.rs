@@ -1,6 +1,8 @@
 //! Lua's checks, one to a file. `docs/lua.md` describes them.
 
 mod accidental_global;
+mod declared;
+mod dot_or_colon;
 mod locals;
 mod newer_escape;
 mod undefined_global;
@@ -9,7 +11,7 @@ mod unknown_field;
 use std::cell::Cell;
 
 use ferrule_lua::ast::StmtKind;
-use ferrule_lua::{Stage, TokenId, TokenKind};
+use ferrule_lua::{Stage, TokenId};
 use ferrule_syntax::DeviceError;
 use text_size::TextRange;
 
@@ -26,16 +28,18 @@ const CHECKS: &[Check] = &[
     undefined_global::check,
     accidental_global::check,
     unknown_field::check,
+    dot_or_colon::check,
     locals::check,
     newer_escape::check,
 ];
 
 /// Besides `unused-name`, which Python has too.
-pub const CODES: [&str; 6] = [
+pub const CODES: [&str; 7] = [
     undefined_global::CODE,
     accidental_global::CODE,
     accidental_global::USE,
     unknown_field::CODE,
+    dot_or_colon::CODE,
     locals::SHADOWED,
     newer_escape::CODE,
 ];
@@ -61,11 +65,7 @@ impl<'db> Context<'db> {
 
     /// For a name that is surely nil: calling or indexing it fails, and anything else is suspect.
     fn severity_of_nil(&self, token: TokenId) -> Severity {
-        use TokenKind::*;
-        match self.script.kind(token + 1) {
-            LParen | LBrace | String | Dot | Colon | LBracket => Severity::Error,
-            _ => Severity::Warning,
-        }
+        if self.script.is_indexed_or_called(token) { Severity::Error } else { Severity::Warning }
     }
 }
 

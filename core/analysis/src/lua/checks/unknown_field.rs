@@ -28,11 +28,15 @@ pub fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
     let tested = missing.iter().filter(|it| script.facts.tested.contains(&it.0));
     let tested: FxHashSet<_> = tested.map(|&(_, _, path, name)| (path, name)).collect();
     let asks_version = script.tree.symbols.find("_VERSION").is_some();
+    let firmware_with =
+        |path, name| [&*STANDARD, &*ESP8266, &*ESP32].into_iter().find(|it| it.get(path, name).is_some());
+    let asks_firmware = tested.iter().any(|&(path, name)| firmware_with(path, name).is_some());
     for (token, owner, path, name) in missing {
         let severity = match tested.contains(&(path, name)) {
             true => Severity::Hint,
             // The line may be for another Lua.
             false if asks_version && STANDARD.get("", path).is_some() => Severity::Info,
+            false if asks_firmware && firmware_with(path, name).is_some() => Severity::Info,
             false => cx.severity_of_nil(token),
         };
         let what = if matches!(owner, Value::Of(_)) {
@@ -48,9 +52,7 @@ pub fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
             ("tmr", _) if script.api.get("Timer", name).is_some() => {
                 diagnostic.with_help(format!("numbered timers are gone: use `tmr.create():{name}(…)`"))
             }
-            _ if let Some(other) =
-                [&*STANDARD, &*ESP8266, &*ESP32].iter().find(|it| it.get(path, name).is_some()) =>
-            {
+            _ if let Some(other) = firmware_with(path, name) => {
                 diagnostic.with_help(format!("{} has it", other.title))
             }
             _ if let Some(meant) = cx.closest(name, || script.api.members(path).map(|it| it.name)) => {

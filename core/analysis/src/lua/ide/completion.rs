@@ -9,6 +9,7 @@ use text_size::{TextRange, TextSize};
 use super::hover::{describe, role};
 use super::mention::local_definition;
 use crate::lua::Script;
+use crate::lua::facts::Prefix;
 use crate::lua::infer::{Definition, Inference, Value};
 use crate::{Completion, CompletionKind, Completions, Description, NameRole};
 
@@ -43,7 +44,7 @@ pub fn describe_completion(script: Script<'_>, offset: TextSize, label: &str) ->
             Candidate { subject: Some(subject), .. } => subject,
             _ => {
                 let inference = Inference::likely(script);
-                let label = script.project_globals().find(|&it| it == label)?;
+                let label = script.others_globals(label).find(|&it| it == label)?;
                 (inference.global_definition(script, label)?, inference.global(script, label))
             }
         };
@@ -76,8 +77,7 @@ fn candidates(script: Script<'_>, offset: TextSize) -> Vec<Candidate> {
     match before {
         Some(T::Dot | T::Colon) => {
             let field = script.facts.field_at(at - 1).or_else(|| script.facts.field_at(at));
-            let owner = field.map_or(Value::Unknown, |it| inference.prefix(script, it.owner));
-            members(&inference, owner, at, before == Some(T::Colon))
+            field.map_or(Vec::new(), |it| members(&inference, it.owner, at, before == Some(T::Colon)))
         }
         Some(T::Local) => vec![Candidate::plain("function", CompletionKind::Keyword, 5)],
         Some(T::For) => Vec::new(),
@@ -90,8 +90,9 @@ fn is_typed_at(script: Script<'_>, definition: Definition, at: TokenId) -> bool 
     matches!(definition, Definition::User(file, it) if (file, it.token) == (script.file(), at))
 }
 
-fn members(inference: &Inference<'_>, owner: Value, at: TokenId, methods_only: bool) -> Vec<Candidate> {
+fn members(inference: &Inference<'_>, prefix: Prefix, at: TokenId, methods_only: bool) -> Vec<Candidate> {
     let script = inference.script;
+    let owner = inference.prefix(script, prefix);
     let listed = owner.api_owner().map(|(path, _)| if path == "_G" { "" } else { path });
     let homes = inference.family(script, owner).into_iter().filter_map(|it| match it {
         Value::Table(file, _) => Some(file),
@@ -104,7 +105,13 @@ fn members(inference: &Inference<'_>, owner: Value, at: TokenId, methods_only: b
         .flat_map(|home| home.facts.fields.keys().map(move |&it| home.tree.symbols.text(it)));
     let mut names: Vec<_> =
         listed.into_iter().flat_map(|it| script.api.members(it)).map(|it| it.name).chain(assigned).collect();
+    names.extend(script.others_fields(prefix));
+    if let Value::Module(file) = owner {
+        let home = script.sibling(file);
+        names.extend(home.facts.globals.keys().map(|&it| home.tree.symbols.text(it)));
+    }
     names.sort_unstable();
+    names.dedup();
     let candidate = |name| {
         let definition = inference.member(script, owner, name).filter(|&it| !is_typed_at(script, it, at))?;
         let value = inference.value_of(script, Some(definition));
@@ -134,8 +141,9 @@ fn names(inference: &Inference<'_>, at: TokenId) -> Vec<Candidate> {
             all.push(Candidate::of(name, definition, value, role(value, false, false), rank));
         }
     }
-    let shared = script.project_globals().filter(|it| script.assigned_elsewhere(it).is_some());
-    all.extend(shared.map(|it| Candidate::plain(it, CompletionKind::Name(NameRole::Variable), 6)));
+    all.extend(
+        script.others_globals("").map(|it| Candidate::plain(it, CompletionKind::Name(NameRole::Variable), 6)),
+    );
     all.extend(T::KEYWORDS.iter().map(|it| Candidate::plain(it.text(), CompletionKind::Keyword, 5)));
     all
 }
@@ -144,12 +152,12 @@ fn names(inference: &Inference<'_>, at: TokenId) -> Vec<Candidate> {
 fn files(inference: &Inference<'_>, string: TokenId, offset: TextSize) -> Vec<Candidate> {
     let script = inference.script;
     let Some(loader) = inference.loader_of(string) else { return Vec::new() };
-    let separator = if loader == "require" { '.' } else { '/' };
     let typed = script.written(TextRange::new(script.range(string).start() + TextSize::new(1), offset));
+    let separator = if loader == "require" && !typed.contains('/') { "." } else { "/" };
     let folder = &typed[..typed.rfind(separator).map_or(0, |at| at + 1)];
     let next_part = |path: String| {
         let name = match loader {
-            "require" => path.trim_end_matches(".lua").trim_end_matches("/init").replace('/', "."),
+            "require" => path.trim_end_matches(".lua").trim_end_matches("/init").replace('/', separator),
             _ => path,
         };
         let part = name.strip_prefix(folder)?.split(separator).next()?;

@@ -42,25 +42,36 @@ pub fn describe(asker: Script<'_>, definition: Definition, value: Value) -> Desc
         Some(Some(VariableKind::Loop)) => ("", "Loop variable"),
         Some(Some(_)) => ("local ", "Local"),
     };
-    let is_literal = |it: &Span| it.end == it.start + 1 && script.kind(it.start) != TokenKind::Name;
+    let is_literal = |it: &Span| {
+        let start = it.start + u32::from(script.kind(it.start) == TokenKind::Minus);
+        it.end == start + 1 && script.kind(start) != TokenKind::Name
+    };
     let literal =
         assignment.value.map(|it| script.tree[it].span).filter(is_literal).and_then(|it| script.brief(it));
     let signature = match (value, literal) {
         (Value::Function(file, function), _) => {
             let home = script.sibling(file);
             let names = home.tree.function(function).map(|it| parameters(home, it)).unwrap_or_default();
-            format!("{keyword}function {name}({})", names.join(", "))
+            // As it is declared, if that is with `function Led:blink`.
+            let path = Span { start: assignment.span.start + 1, end: assignment.token + 1 };
+            let is_statement =
+                script.kind(assignment.span.start) == TokenKind::Function && occurrence.is_none();
+            let path = is_statement.then(|| script.brief(path)).flatten().unwrap_or_else(|| name.to_owned());
+            let names = names.get(usize::from(path.contains(':'))..).unwrap_or_default();
+            format!("{keyword}function {path}({})", names.join(", "))
         }
         (Value::Api(entry), _) => format!("{keyword}{name} = {}", entry.signature()),
         (_, Some(literal)) => format!("{keyword}{name} = {literal}"),
-        (Value::Table(..), _) => format!("{keyword}{name}: table"),
+        (Value::Table(..) | Value::Module(_), _) => format!("{keyword}{name}: table"),
         (Value::Of(of), _) => format!("{keyword}{name}: {of}"),
         (Value::Unknown, _) => format!("{keyword}{name}"),
     };
     // A file's name is the user's text, so it goes with the comment rather than into Markdown.
     let place = (script.file() != asker.file())
         .then(|| format!("In {}", shown_path(script.db, script.module, script.file())));
-    let comment = (what != "Parameter").then(|| comment_above(script, assignment.span.start)).flatten();
+    let comment =
+        || comment_beside(script, assignment.span).or_else(|| comment_above(script, assignment.span.start));
+    let comment = (what != "Parameter").then(comment).flatten();
     let docstring = [comment, place].into_iter().flatten().reduce(|a, b| format!("{a}\n\n{b}"));
     Description {
         signature,
@@ -73,6 +84,17 @@ pub fn describe(asker: Script<'_>, definition: Definition, value: Value) -> Desc
 pub fn parameters<'db>(script: Script<'db>, function: &Function) -> Vec<&'db str> {
     let named = function.parameters.iter().map(|&it| script.tree.text(it));
     function.colon.map(|_| "self").into_iter().chain(named).chain(function.dots.map(|_| "...")).collect()
+}
+
+/// The comment that ends a line which holds only these tokens, and perhaps a comma.
+fn comment_beside(script: Script<'_>, span: Span) -> Option<String> {
+    let (tree, end) = (script.tree, script.tree.range(span).end());
+    let is_one_line = tree.token(span.start).starts_line && script.brief(span).is_some();
+    let comment =
+        *tree.comments.get(tree.comments.partition_point(|it| it.start() < end)).filter(|_| is_one_line)?;
+    let is_next = script.source[end.into()..comment.start().into()].iter().all(|it| b" \t,;".contains(it));
+    let text = script.written(comment).trim_start_matches('-').trim().to_owned();
+    (is_next && !text.is_empty() && !text.starts_with('[')).then_some(text)
 }
 
 /// The comments on the lines just before a token that starts its line.

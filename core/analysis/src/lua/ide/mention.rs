@@ -67,7 +67,7 @@ impl<'db> Mention<'db> {
     pub fn identity(self, inference: &Inference<'db>) -> Identity {
         match (self.binding(), self.owner(inference)) {
             (Some(Binding::Local(id) | Binding::Upvalue(id)), _) => Identity::Local(self.script.file(), id),
-            (Some(Binding::Global), _) => Identity::Global,
+            (Some(Binding::Global), _) | (_, Some(Value::Module(_))) => Identity::Global,
             (_, Some(owner)) => match owner.api_owner() {
                 Some(("_G", _)) => Identity::Global,
                 Some((path, _)) => Identity::Field(Value::Of(path)),

@@ -3,14 +3,16 @@
 use std::path::PathBuf;
 
 use ferrule_boards::lua::Entry;
-use ferrule_lua::ast::{ExprId, ExprKind};
+use ferrule_lua::ast::{ExprId, ExprKind, StmtKind, SuffixKind};
 use ferrule_lua::scope::{Access, VariableId, VariableKind};
 use ferrule_lua::{TokenKind, is_name};
 use text_size::{TextRange, TextSize};
 
 use super::mention::{Identity, Mention};
+use crate::ide::has_word;
 use crate::lua::facts::arguments;
-use crate::lua::infer::{Inference, Value};
+use crate::lua::infer::{Definition, Inference, Value};
+use crate::lua::sharing::computes_globals;
 use crate::lua::{Script, shown_path};
 use crate::{Location, Refusal, Source};
 
@@ -61,6 +63,9 @@ pub fn rename(
     let scripts =
         [script.file()].into_iter().chain(others).filter(|&it| seen.insert(it)).map(|it| script.sibling(it));
 
+    // The globals of a file that calls `module` or `setfenv` are some table's fields.
+    let is_in_table = matches!(origin.definition(&inference), Some(Definition::User(file, _)) if computes_globals(script.db, file));
+
     let mut places = Vec::new();
     for script in scripts {
         let path = || shown_path(script.db, script.module, script.file());
@@ -81,22 +86,24 @@ pub fn rename(
             refuse_if(would_be_hidden(&mentions, identity, new), is_taken)?;
         }
         if !is_local {
-            let is_spelt = script.tree.tokens.iter().any(|it| {
-                it.kind == TokenKind::String
-                    && it.symbol.is_some_and(|it| script.tree.symbols.text(it) == old)
-            });
+            let runs_text = ["loadstring", "input"].iter().any(|it| script.tree.symbols.find(it).is_some());
+            let strings = script.tree.tokens.iter().filter(|it| it.kind == TokenKind::String);
+            let is_spelt = strings
+                .filter_map(|it| it.symbol)
+                .map(|it| script.tree.symbols.bytes(it))
+                .any(|it| it == old.as_bytes() || runs_text && has_word(it, old));
             refuse_if(is_spelt, || format!("`{old}` is also a string in {}, which may be its key", path()))?;
         }
+        let is_unclear = || others.iter().any(|it| it.identity(&inference) == Identity::Unknown);
+        let unclear = || format!("{} has a `{old}` that may or may not be this one", path());
         match identity {
             Identity::Global => {
+                refuse_if(is_in_table && is_unclear(), unclear)?;
                 refuse_if(script.api.get("", new).is_some(), || format!("`{new}` belongs to the firmware"))?
             }
             Identity::Field(root) => {
                 refuse_if(new.starts_with("__"), || format!("`{new}` may have a meaning of its own in Lua"))?;
-                let is_unclear = others.iter().any(|it| it.identity(&inference) == Identity::Unknown);
-                refuse_if(is_unclear, || {
-                    format!("{} has a `{old}` that may or may not be this one", path())
-                })?;
+                refuse_if(is_unclear(), unclear)?;
                 let is_data = !origin.value(&inference).is_function();
                 refuse_if(escapes(&inference, script, root, is_data), || {
                     format!(
@@ -135,10 +142,31 @@ fn would_be_hidden(mentions: &[Mention<'_>], identity: Identity, new: &str) -> b
     })
 }
 
+/// A table and those that have it in a field, at any depth. `None` if one is not known, or there are many.
+fn with_holders<'db>(inference: &Inference<'db>, script: Script<'db>, table: Value) -> Option<Vec<Value>> {
+    const MAX_HOLDERS: usize = 16;
+
+    let root_of = |value| inference.lineage(script, value).pop();
+    let mut tables = vec![table];
+    for next in 0..MAX_HOLDERS {
+        let Some(&held) = tables.get(next) else { return Some(tables) };
+        for &(owner, field) in script.facts.fields.values().flatten() {
+            let is_link = script.tree.text(field.token) == "__index";
+            if !is_link && field.value.and_then(|it| root_of(inference.expr(script, it))) == Some(held) {
+                let holder = root_of(inference.prefix(script, owner))?;
+                tables.extend(Some(holder).filter(|it| !tables.contains(it)));
+            }
+        }
+    }
+    None
+}
+
 /// Whether code that we do not follow may look at the table's keys. The project's own functions may call its methods
 /// only by names that we would see, but they can also send its data anywhere.
 fn escapes<'db>(inference: &Inference<'db>, script: Script<'db>, root: Value, is_data: bool) -> bool {
-    let is_ours = |value| inference.lineage(script, value).last() == Some(&root);
+    let tables = if is_data { with_holders(inference, script, root) } else { Some(vec![root]) };
+    let Some(tables) = tables else { return true };
+    let is_ours = |value| inference.lineage(script, value).last().is_some_and(|it| tables.contains(it));
     let holds_it = |argument: ExprId| {
         let mut pending = vec![argument];
         std::iter::from_fn(move || {
@@ -150,7 +178,17 @@ fn escapes<'db>(inference: &Inference<'db>, script: Script<'db>, root: Value, is
         })
         .any(|it| is_ours(inference.expr(script, it)))
     };
-    script.facts.indexed.iter().any(|&(owner, _)| is_ours(inference.prefix(script, owner)))
+    let put_under_computed_keys = script.tree.stmts().iter().flat_map(|it| match &it.kind {
+        StmtKind::Assign { targets, values } => targets.iter().zip(values).collect(),
+        _ => Vec::new(),
+    });
+    let put_under_computed_keys = put_under_computed_keys
+        .filter(|(target, _)| matches!(script.tree.last_suffix(**target), Some(SuffixKind::Index(_))))
+        .map(|(_, value)| value);
+    let results_of_callbacks =
+        script.facts.callbacks.keys().filter_map(|&it| script.facts.returns.get(&Some(it))).flatten();
+    is_data && put_under_computed_keys.chain(results_of_callbacks).any(|&it| holds_it(it))
+        || script.facts.indexed.iter().any(|&(owner, _)| is_ours(inference.prefix(script, owner)))
         || script.facts.calls.iter().any(|&call| match inference.prefix(script, call) {
             Value::Api(Entry { owner: "", name: "setmetatable" | "getmetatable" | "type", .. }) => false,
             Value::Function(..) if !is_data => false,

@@ -32,6 +32,26 @@ fn definitions_are_found_across_files() {
 }
 
 #[test]
+fn a_global_table_is_one_whichever_files_fill_it() {
+    for (others, expected) in [
+        ("#- a.lua\nApp = {}\n#- b.lua\nfunction App.go() end", "b:1"),
+        ("#- a.lua\nApp = App or {}\n#- b.lua\nApp = App or {}\nApp.go = print", "b:2"),
+        ("#- App.lua\nmodule(...)\nfunction go() end", "App:2"),
+        ("#- App.lua\nlocal M = {go = print}\n_G[...] = M\nreturn M", "App:1"),
+    ] {
+        let fixture = lua(&format!("{others}\n#- init.lua\nApp.$0go()"));
+        let (snapshot, module, at) = (fixture.snapshot(), fixture.module, fixture.cursor);
+        let place = |source, range| fixture.place(source, range);
+        let found = snapshot.definition(module, at).unwrap().expect(others);
+        assert_eq!(place(found.source, found.range), expected);
+        let found = snapshot.references(module, at, fixture.files()).unwrap();
+        assert_eq!(Vec::from_iter(found.iter().map(|it| place(it.source, it.range))), ["init:1", expected]);
+        let offered = snapshot.completions(module, at, &|_| Vec::new()).unwrap().items;
+        assert_eq!(Vec::from_iter(offered.iter().map(|it| &it.label)), ["go"]);
+    }
+}
+
+#[test]
 fn references_leave_out_namesakes() {
     let fixture =
         lua(&format!("{LED}local other = {{blink = 1}}\nrequire('led').new(1):bl$0ink(other.blink)"));
@@ -45,8 +65,10 @@ fn references_leave_out_namesakes() {
 #[test]
 fn hover_shows_a_signature_and_its_comment() {
     for (text, signature, comment) in [
-        ("require('led').n$0ew()", "function new(pin)", Some("Makes one.\n\nIn lib/led.lua")),
-        ("local PIN = 4 -- Not above.\nprint(P$0IN)", "local PIN = 4", None),
+        ("require('led').n$0ew()", "function Led.new(pin)", Some("Makes one.\n\nIn lib/led.lua")),
+        ("require('led'):bl$0ink()", "function Led:blink(times, ms)", Some("In lib/led.lua")),
+        ("local PIN = -1 -- None.\nprint(P$0IN)", "local PIN = -1", Some("None.")),
+        ("print(1) -- Not above.\nlocal P$0IN = 4", "local PIN = 4", None),
         ("local t$0 = tmr.create()", "local t: Timer", None),
         ("gpio.re$0ad(1)", "gpio.read(pin) -> number", Some("A pin's level: 0 or 1.")),
     ] {
@@ -67,6 +89,12 @@ fn completion_suits_the_place() {
         ("do local gone end local here\npr$0", "here", "gone"),
         ("function f(pin)\n  $0\nend", "pin", "os"),
         ("net.createServer():listen(80, function(c) c:$0 end)", "send", "listen"),
+        ("local M = {n = 1, f = function(self) self.$0 end}", "n", "print"),
+        ("local M = {n = 1}\nM.f = function(self) self.$0 end", "n", "print"),
+        ("local ok, m = pcall(require, 'led')\nm.$0", "new", "print"),
+        ("local t = {timer = nil}\nt.timer = tmr.create()\nt.timer:$0", "alarm", "create"),
+        ("local function got(c) c:$0 end\nnet.createConnection():on('receive', got)", "send", "listen"),
+        ("local C = setmetatable({}, {__call = function() return {n = 1} end})\nC().$0", "n", "__call"),
         ("con$0", "connect", "Led"),
         ("require('$0')", "led", "init"),
     ] {

@@ -3,6 +3,7 @@
 mod any_text;
 mod checks;
 mod editing;
+mod edits;
 mod rename;
 
 use crate::fixture::Fixture;

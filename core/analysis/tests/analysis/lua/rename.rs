@@ -13,6 +13,7 @@ fn rename(project: &str, name: &str) -> String {
 fn every_use_is_renamed() {
     for (project, expected) in [
         ("local a$0 = 1\ndo local a = 2 end\nreturn a", "init:1 init:3"),
+        ("local M = {}\nM.pins = {a$0 = 1}\nprint(M.pins.a)\nreturn M", "init:2 init:3"),
         ("local b = 1\nlocal a$0 = b\nreturn a", "init:2 init:3"),
         ("#- x.lua\nfunction f() end\n#- y.py\nf = 1\n#- init.lua\nf$0()\n_G.f()", "init:1 init:2 x:1"),
         (
@@ -35,7 +36,17 @@ fn what_could_change_the_program_is_refused() {
         ("gpio.wr$0ite()", "b", "firmware"),
         ("function t:m() return se$0lf end", "b", "Lua itself"),
         ("a$0 = 1 print(_G['a'])", "b", "also a string"),
+        ("function f$0() end loadstring('f()')()", "b", "also a string"),
+        (
+            "#- a.lua\nreturn function(m) m.f() end\n#- m.lua\nmodule(...) function f$0() end",
+            "b",
+            "may or may not",
+        ),
         ("local c = {ss$0id = 1} wifi.sta.config(c)", "b", "passes the table on"),
+        ("local t = {} t.c = {a$0 = 1} sjson.encode(t)", "b", "passes the table on"),
+        ("return function(t) t.c = {a$0 = 1} end", "b", "passes the table on"),
+        ("local t = {} t[1] = {a$0 = 1} sjson.encode(t)", "b", "passes the table on"),
+        ("serve(function() return {a$0 = 1} end)", "b", "passes the table on"),
         ("local t = {a$0 = 1} return function(x) return x.a end", "b", "may or may not"),
         ("local a$0 = = 1", "b", "syntax error"),
     ] {
