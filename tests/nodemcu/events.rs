@@ -86,21 +86,18 @@ fn a_run_ends_at_its_limit_or_with_a_fast_script_or_at_ctrl_c() {
 }
 
 #[test]
-fn an_error_in_a_callback_panics_unless_it_is_handled() {
+fn an_error_in_a_callback_ends_the_run_unless_it_is_handled() {
     let failing = "tmr.create():alarm(5, tmr.ALARM_SINGLE, function()\n error('boom')\n end)";
     let ran = on("esp8266").run(&format!("{TICKER} {failing}"));
-    assert!(
-        ran.errors
-            .starts_with("PANIC: unprotected error in call to Lua API (init.lua:2: boom)\nstack traceback:")
-    );
+    assert!(ran.errors.starts_with("init.lua:2: boom\nstack traceback:"), "{}", ran.errors);
     let Outcome::Raised(uncaught) = ran.outcome else { panic!("{:?}", ran.outcome) };
     assert_eq!((&*uncaught.message, uncaught.frames.last().unwrap().line, &*ran.printed), ("boom", 2, ""));
 
-    assert!(on("esp32").run("node.task.post(function() error() end)").errors.starts_with("PANIC"));
+    assert!(on("esp32").run("node.task.post(function() error() end)").errors.contains("stack traceback:"));
 
     let handler = "node.setonerror(function(text) print(text:match('(.-)\\nstack traceback')) end)";
     on("esp32").lasting(1500).prints(&format!("{handler} {TICKER} {failing}"), "init.lua:2: boom|tick");
-    assert!(on("esp32").run(&format!("node.setonerror(error) {failing}")).errors.starts_with("PANIC"));
+    assert!(on("esp32").run(&format!("node.setonerror(error) {failing}")).errors.contains("stack traceback:"));
 }
 
 #[test]

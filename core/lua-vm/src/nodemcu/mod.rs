@@ -163,11 +163,7 @@ impl Vm {
                     vm.post(events::HIGH, handler, &[text]);
                     is_handled = true;
                 }
-                None => {
-                    let text =
-                        [b"PANIC: unprotected error in call to Lua API (", message, b")", traceback, b"\n"];
-                    vm.host.write(Stream::Stderr, &text.concat());
-                }
+                None => vm.host.write(Stream::Stderr, &[message, traceback, b"\n"].concat()),
             }
         })?;
         let Some(uncaught) = uncaught.filter(|_| !is_handled) else { return Ok(()) };
