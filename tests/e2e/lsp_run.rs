@@ -105,6 +105,17 @@ fn an_untitled_buffer_imports_saved_and_unsaved_files() {
 }
 
 #[test]
+fn an_untitled_lua_buffer_runs_as_lua() {
+    let mut editor = Editor::with("");
+    editor.main = "untitled:Untitled-1".into();
+    let document =
+        json!({ "uri": editor.main, "languageId": "lua", "version": 1, "text": "print(_VERSION)" });
+    editor.client.notify("textDocument/didOpen", json!({ "textDocument": document }));
+    assert_eq!(editor.run()["script"], "Untitled-1.lua");
+    assert_eq!(editor.output_until("ended").0, "Lua 5.1\n");
+}
+
+#[test]
 fn the_network_setting_lets_a_run_connect_and_an_interrupt_ends_its_wait() {
     let server = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     let port = server.local_addr().unwrap().port();
@@ -158,6 +169,24 @@ fn stop_ends_anything_while_the_server_keeps_answering() {
         editor.stop();
         assert_eq!(editor.next("ended"), json!({ "kind": "ended", "exitCode": null, "summary": "Stopped." }));
     }
+}
+
+#[test]
+fn a_lua_error_becomes_a_diagnostic_and_stop_ends_a_lua_loop() {
+    let mut editor = Editor::with("");
+    editor.main = editor.project.uri("main.lua");
+    editor.client.open(&editor.main, "local t = {}\nprint(t.a.b)");
+    editor.run();
+    let diagnostic = editor.exception_in(&editor.main.clone());
+    assert_eq!(diagnostic["range"]["start"]["line"], 1);
+    assert_eq!(diagnostic["message"], "attempt to index field 'a' (a nil value)");
+
+    let endless = "print('ready') while true do pcall(function() while true do end end) end";
+    editor.client.edit(&editor.main, Value::Null, endless);
+    editor.run();
+    assert_eq!(editor.next_line(), "ready\n");
+    editor.stop();
+    assert_eq!(editor.next("ended")["summary"], "Stopped.");
 }
 
 #[test]

@@ -20,6 +20,18 @@ fn output(project: &Project, args: &[&str]) -> String {
     outcome.stdout
 }
 
+#[test]
+fn lua_finds_its_neighbours_and_has_a_small_heap_only_on_request() {
+    let main = "print(require('part'), ..., #('x'):rep(1e6))";
+    let project =
+        Project::new(&[("app/main.lua", main), ("app/part.lua", "return 'part'"), ("ferrule.toml", "")]);
+    for board in ["pico", "unix"] {
+        assert_eq!(output(&project, &["--board", board, "app/main.lua", "a"]), "part\ta\t1000000\n");
+    }
+    let outcome = project.ferrule(&["run", "--heap", "64K", "app/main.lua"]);
+    assert_eq!((outcome.code, outcome.stderr.as_str()), (Some(1), "lua: not enough memory\n"));
+}
+
 /// A run of `main.py` that the test can talk to.
 struct Live(Child);
 

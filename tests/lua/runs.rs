@@ -39,6 +39,10 @@ fn arguments_input_and_exit() {
 
 fn a_full_heap_is_an_error() {
     let options = RunOptions { heap_bytes: 64 << 10, ..options(&PICO, "a.lua") };
+    let source = "print(xpcall(function() return ('x'):rep(1e6) end, print))\nlocal s = ('x'):rep(1e6)";
+    let (outcome, printed, errors) = run(TestHost::default(), &options, source);
+    assert_eq!((&*printed, &*errors), ("false\tnot enough memory\n", "lua: not enough memory\n"));
+    assert!(matches!(outcome, Outcome::Raised(uncaught) if uncaught.frames[0].line == 2));
     for filler in [
         "t[#t + 1] = 1",
         "t = { t }",
@@ -91,8 +95,8 @@ fn writes_stay_in_flash() {
     std::fs::write(project.path().join("data.txt"), "old").unwrap();
     let host = TestHost { disk: Disk::confined(project.path().into()), ..TestHost::default() };
     let source = "local f = io.open('data.txt', 'a') f:write(' new') f:close()
-                  print(io.open('../data.txt'):read('*a'), os.getenv('TZ'), (pcall(os.execute, 'true')))";
-    assert_eq!(run(host, &options(&PICO, "a.lua"), source).1, "old new\tnil\tfalse\n");
+                  print(io.open('data.txt'):read('*a'), (io.open('../data.txt')), os.getenv('TZ'), (pcall(os.execute, 'true')))";
+    assert_eq!(run(host, &options(&PICO, "a.lua"), source).1, "old new\tnil\tnil\tfalse\n");
     assert_eq!(std::fs::read_to_string(project.path().join("data.txt")).unwrap(), "old");
 }
 

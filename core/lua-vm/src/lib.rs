@@ -86,7 +86,9 @@ impl Vm {
                 let file = frame.closure()?.code.source.text().strip_prefix('@')?.to_owned();
                 Some(TracebackEntry { file, line: frame.line()?, function: String::new() })
             }));
-            traceback = [b"\n", &*library::debug::traceback(vm.stack.frames(), 0, 11)].concat();
+            if !vm.is_memory_error {
+                traceback = [b"\n", &*library::debug::traceback(vm.stack.frames(), 0, 11)].concat();
+            }
             Ok(error)
         })?;
         self.stack.truncate(len);

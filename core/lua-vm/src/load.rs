@@ -2,7 +2,7 @@
 
 use ferrule_lua::Proto;
 use ferrule_lua::chunk::{self, ReadError};
-use ferrule_machine::MAX_FILE_BYTES;
+use ferrule_machine::{Errno, MAX_FILE_BYTES};
 
 use crate::heap::Code;
 use crate::value::Value;
@@ -48,9 +48,12 @@ impl Vm {
             Some(path) => match self.with_files(|files| files.read_whole(path)) {
                 Ok(bytes) => (format!("@{path}"), bytes),
                 Err(errno) => {
-                    return Ok(Err(
-                        format!("cannot open {path}: {}", crate::library::io::describe(errno)).into()
-                    ));
+                    let action = if errno == Errno::IS_A_FOLDER { "read" } else { "open" };
+                    return Ok(Err(format!(
+                        "cannot {action} {path}: {}",
+                        crate::library::io::describe(errno)
+                    )
+                    .into()));
                 }
             },
         };

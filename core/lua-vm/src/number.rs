@@ -107,20 +107,8 @@ mod tests {
     #[test]
     fn the_quick_ways_agree_with_the_general_ones() {
         let mut random = Random::new(7);
-        let edges = [
-            0.0,
-            0.5,
-            1.5,
-            2.5,
-            0.125,
-            0.1,
-            0.01,
-            0.001,
-            0.099999999999999996,
-            9999999999999.95,
-            1e14,
-            1e300,
-        ];
+        let edges =
+            [0.0, 0.5, 1.5, 2.5, 0.125, 0.1, 0.01, 0.001, 0.1f64.next_down(), 9999999999999.95, 1e14, 1e300];
         let drawn = std::iter::repeat_with(|| {
             f64::from(random.next() >> (random.next() % 31)) * 10f64.powi(random.next() as i32 % 24 - 14)
         });

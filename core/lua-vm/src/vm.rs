@@ -15,6 +15,8 @@ use crate::value::{Type, Value};
 
 /// Why running code gives up its place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+// As wide as a result, so that a `Res` is returned in two registers.
+#[repr(usize)]
 pub(crate) enum Unwind {
     /// The value is [`Vm::error`].
     Error,
@@ -61,6 +63,8 @@ pub(crate) struct Vm {
     pub(crate) depth: u32,
     pub(crate) yield_depth: u32,
     pub(crate) error: Value,
+    /// Tells a handler of [`Vm::call_protected`] that the error is one for which no Lua code runs.
+    pub(crate) is_memory_error: bool,
     /// A message handler runs, and may go a little past the limits.
     pub(crate) is_handling: bool,
     pub(crate) has_hooks: bool,
@@ -107,6 +111,7 @@ impl Vm {
             depth: 1,
             yield_depth: 0,
             error: Value::NIL,
+            is_memory_error: false,
             is_handling: false,
             has_hooks: false,
             hooked_threads: 0,

@@ -99,6 +99,13 @@ fn interning_hash(bytes: &[u8]) -> u32 {
     mix(hash, word(bytes, len - 8)) as u32 >> 2 | TAKEN | large
 }
 
+/// For a few bytes, a call of `memcmp` would cost more than the comparison.
+#[inline(always)]
+fn are_equal(first: &[u8], second: &[u8]) -> bool {
+    first.len() == second.len()
+        && if first.len() < 8 { first.iter().zip(second).all(|(a, b)| a == b) } else { first == second }
+}
+
 /// An open-addressed set, at most half full. A search reads only the hashes until one matches.
 pub(super) struct Interner {
     hashes: Vec<u32>,
@@ -129,7 +136,7 @@ impl Interner {
                 found
                     if found == hash
                         && let Some(string) = self.strings[place]
-                        && string.bytes() == bytes =>
+                        && are_equal(string.bytes(), bytes) =>
                 {
                     return Ok(string);
                 }

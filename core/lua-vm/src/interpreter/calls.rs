@@ -141,6 +141,8 @@ impl Vm {
     #[inline(always)]
     pub(super) fn call_native(&mut self, native: Gc<Native>, at: Registers, wanted: u16) -> Res<()> {
         self.make_room_for_frame()?;
+        // Only a chunk made by hand leaves any open here, and could take the function's values away through them.
+        self.stack.close_upvalues(at.0);
         self.push_frame(native.into(), at, at.from(1u8), wanted);
         self.budget -= NATIVE_COST;
         if self.has_hooks {
@@ -215,7 +217,8 @@ impl Vm {
         let (frames, len, depth) = (self.stack.frame_count(), self.stack.len() - arguments - 1, self.depth);
         let error = match self.call_pushed(arguments, ALL) {
             Ok(()) => return Ok(Ok(())),
-            Err(Unwind::Error) => {
+            Err(unwind @ (Unwind::Error | Unwind::Memory)) => {
+                self.is_memory_error = unwind == Unwind::Memory;
                 let was_handling = std::mem::replace(&mut self.is_handling, true);
                 let handled = handler(self, self.error);
                 self.is_handling = was_handling;
@@ -225,7 +228,6 @@ impl Vm {
                     handled => handled?,
                 }
             }
-            Err(Unwind::Memory) => self.error,
             Err(unwind) => return Err(unwind),
         };
         self.stack.unwind(frames, len);

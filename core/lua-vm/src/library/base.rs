@@ -15,7 +15,11 @@ use crate::value::{Value, View};
 use crate::vm::{Res, Vm};
 
 const FUNCTIONS: &[Entry] = &[
-    Entry("assert", assert, None),
+    Entry(
+        "assert",
+        assert,
+        Some(|_, args| args.first().copied().filter(|it| it.is_truthy() && args.len() == 1)),
+    ),
     Entry("collectgarbage", collect_garbage, None),
     Entry("dofile", do_file, None),
     Entry("error", error, None),
@@ -35,7 +39,7 @@ const FUNCTIONS: &[Entry] = &[
     Entry("rawequal", raw_equal, None),
     Entry("rawget", raw_get, Some(|_, args| Some(args.first()?.table()?.get(*args.get(1)?)))),
     Entry("rawset", raw_set, None),
-    Entry("select", select, None),
+    Entry("select", select, Some(count_arguments)),
     Entry("setfenv", set_environment, None),
     Entry("setmetatable", set_metatable, Some(set_first_metatable)),
     Entry(
@@ -280,7 +284,11 @@ fn xpcall(vm: &mut Vm) -> Res<usize> {
     let (handler, function) = (vm.any_arg(2)?, vm.arg(1));
     vm.keep_args(0);
     vm.give_all(&[handler, function])?;
-    let result = vm.call_protected(0, |vm, error| vm.call(handler, &[error]))?;
+    let result =
+        vm.call_protected(
+            0,
+            |vm, error| if vm.is_memory_error { Ok(error) } else { vm.call(handler, &[error]) },
+        )?;
     give_status(vm, result)
 }
 
@@ -318,6 +326,10 @@ fn raw_set(vm: &mut Vm) -> Res<usize> {
     let (table, key, value) = (vm.table_arg(1)?, vm.any_arg(2)?, vm.any_arg(3)?);
     vm.raw_set(table, key, value)?;
     vm.give(table)
+}
+
+fn count_arguments(vm: &mut Vm, args: &[Value]) -> Option<Value> {
+    (*args.first()? == vm.heap.character(b'#').into()).then(|| (args.len() - 1).into())
 }
 
 fn select(vm: &mut Vm) -> Res<usize> {

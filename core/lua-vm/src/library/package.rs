@@ -53,7 +53,8 @@ fn search_path(vm: &mut Vm, folders: &[String]) -> String {
 }
 
 fn load_library(vm: &mut Vm) -> Res<usize> {
-    (vm.string_arg(1)?, vm.string_arg(2)?);
+    vm.string_arg(1)?;
+    vm.string_arg(2)?;
     let results = [Value::NIL, vm.string("Ferrule cannot load libraries written in C"), vm.string("absent")];
     vm.give_all(&results)
 }

@@ -157,6 +157,9 @@ impl Table {
 
     #[inline(always)]
     fn number_node(&self, number: f64) -> &Node {
+        if self.mask.get() <= 1 {
+            return self.node(0);
+        }
         let bits = (number + 0.0).to_bits();
         self.node((bits as u32).wrapping_add((bits >> 32) as u32) % (self.mask.get() | 1))
     }

@@ -111,8 +111,10 @@ impl Table {
             // SAFETY: the table has let go of it.
             unsafe { heap.free_vector(old_array, LUA_ITEM_SIZE) };
         }
-        for (key, value) in old_nodes.iter().rev().filter_map(Node::entry) {
-            self.place(key, value);
+        for node in old_nodes.iter().rev() {
+            if let Some((key, value)) = node.entry() {
+                self.place(key, value);
+            }
         }
         // SAFETY: the table has let go of it.
         unsafe { heap.free_vector(old_nodes, LUA_NODE_SIZE) };

@@ -243,7 +243,7 @@ fn describe_file(vm: &mut Vm) -> Res<usize> {
 }
 
 fn lines(vm: &mut Vm) -> Res<usize> {
-    if vm.args().is_empty() {
+    if vm.arg(1).is_nil() {
         vm.push(vm.library.io.defaults[INPUT].get());
         return file_arg(vm).and_then(|_| give_lines(vm, vm.arg(1), false));
     }

@@ -263,7 +263,7 @@ impl<'a> Matcher<'a> {
                 Item::One(set) if takes(set, at) => at += 1,
                 Item::Greedy(set, least, most) => {
                     let count = subject[at..].iter().take(*most).take_while(|&&byte| set.has(byte)).count();
-                    vm.budget -= (count / 4) as i32;
+                    vm.charge(count / 4)?;
                     if count < *least {
                         return Ok(None);
                     }

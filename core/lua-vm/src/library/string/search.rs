@@ -67,8 +67,8 @@ pub(super) fn gmatch(vm: &mut Vm) -> Res<usize> {
 
 fn next_match(vm: &mut Vm) -> Res<usize> {
     let own = vm.running_native();
-    let [subject, text] =
-        [0, 1].map(|index| own.captured[index].get().string().expect("it was made with strings"));
+    let string = |index: usize| own.captured[index].get().string().expect("it was made with strings");
+    let (subject, text) = (string(0), string(1));
     let pattern = vm.pattern(text, false);
     let mut matcher = Matcher::new(&pattern, subject.bytes());
     let Some((start, end)) = matcher.find(vm, own.captured[2].get().as_float() as usize)? else {
