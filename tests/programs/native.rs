@@ -19,7 +19,8 @@ tests! {
 /// Runs it interpreted and compiled, which must agree.
 fn run_on(board: &str, host: impl Fn() -> TestHost, source: &str) -> (Outcome, Record) {
     let [interpreted, compiled] = [NativeCode::Interpreted, NativeCode::Eager].map(|native_code| {
-        let (board, time_limit) = (ferrule_boards::find(board).unwrap(), Some(Duration::from_millis(200)));
+        let board = ferrule_boards::find(board).unwrap();
+        let time_limit = (!board.hosted).then_some(Duration::from_millis(200));
         host().run(&RunOptions { native_code, fast: true, time_limit, ..options(board, "main.py") }, source)
     });
     let [first, second] = [&interpreted, &compiled].map(|(outcome, record)| {
@@ -44,6 +45,7 @@ fn a_slip_ends_the_run_with_its_line_and_cause() {
         ("x = ptr16(at + i // 50)[0]", "unaligned 16-bit read"),
         ("ptr32(at + i // 50 * 2)[0] = 0", "unaligned 32-bit write"),
         ("ptr8(at if i < 50 else int(ptr8('print')))[0] = 0", "read-only"),
+        ("p = ptr8(at if i < 50 else 0x20004000); x = p[1] + p[0] + p[-1]", "8-bit read from 0x20003fff"),
         ("x = 7 // (50 - i)", "division by zero"),
         ("x = 7 % (50 - i)", "division by zero"),
     ];
@@ -65,8 +67,9 @@ fn a_slip_ends_the_run_with_its_line_and_cause() {
 fn an_endless_loop_can_be_stopped() {
     for emitter in ["native", "viper"] {
         for body in ["while True: pass", "x = 1\n while x: x |= 1", "while True: f2()"] {
-            let source =
-                format!("@micropython.{emitter}\ndef f2(): pass\n@micropython.{emitter}\ndef f():\n {body}\nf()\n");
+            let source = format!(
+                "@micropython.{emitter}\ndef f2(): pass\n@micropython.{emitter}\ndef f():\n {body}\nf()\n"
+            );
             assert_eq!(printed("pico", &source), "");
             let host = || TestHost { interrupt_period: Some(9), ..TestHost::default() };
             let (Outcome::Raised(stopped), _) = run_on("pico", host, &source) else { panic!("{source}") };
@@ -140,6 +143,7 @@ fn recursion_ends_at_the_same_depth() {
 }
 
 fn a_huge_function_runs() {
-    let source = format!("@micropython.viper\ndef f(x: int) -> int:\n{} return x\n", " x += 3\n".repeat(4000));
+    let source =
+        format!("@micropython.viper\ndef f(x: int) -> int:\n{} return x\n", " x += 3\n".repeat(4000));
     assert_eq!(printed("unix", &(source + "print(f(f(f(f(0)))))\n")), "48000\n");
 }

@@ -49,7 +49,8 @@ impl MachineCode {
 
         let defined = module.define_function(id, &mut context);
         debug_assert!(defined.is_ok(), "{defined:?}");
-        defined.and_then(|()| module.finalize_definitions()).ok()?;
+        defined.ok()?;
+        module.finalize_definitions().ok()?;
         code.address = module.get_finalized_function(id).expose_provenance();
         Some(code)
     }
@@ -82,7 +83,11 @@ fn signature(convention: CallConv, parameters: impl Iterator<Item = ir::Type>) -
     // RISC-V passes even an unsigned word with its top bit repeated.
     let extends = cfg!(target_arch = "riscv64");
     let parameter = |ty| if extends && ty == I32 { AbiParam::new(ty).sext() } else { AbiParam::new(ty) };
-    Signature { params: parameters.map(parameter).collect(), returns: vec![AbiParam::new(I64)], call_conv: convention }
+    Signature {
+        params: parameters.map(parameter).collect(),
+        returns: vec![AbiParam::new(I64)],
+        call_conv: convention,
+    }
 }
 
 struct Writer<'a> {
@@ -153,7 +158,9 @@ impl<'a> Writer<'a> {
             Instruction::Parameter(place) => self.parameters[place],
             Instruction::Constant(Ty::Double, bits) => self.builder.ins().f64const(f64::from_bits(bits)),
             Instruction::Constant(ty, bits) => self.builder.ins().iconst(type_of(ty), bits as i64),
-            Instruction::Binary(operator, left, right) => self.binary(operator, self.value(left), self.value(right)),
+            Instruction::Binary(operator, left, right) => {
+                self.binary(operator, self.value(left), self.value(right))
+            }
             Instruction::Checked(operator, left, right) => {
                 let (left, right) = (self.value(left), self.value(right));
                 let (result, overflowed) = match operator {
@@ -165,7 +172,9 @@ impl<'a> Writer<'a> {
                 result
             }
             Instruction::Overflowed => self.overflowed?,
-            Instruction::Compare(condition, left, right) => self.compare(condition, self.value(left), self.value(right)),
+            Instruction::Compare(condition, left, right) => {
+                self.compare(condition, self.value(left), self.value(right))
+            }
             Instruction::Convert(conversion, value) => self.convert(conversion, self.value(value)),
             Instruction::Select(test, then, otherwise) => {
                 let [test, then, otherwise] = [test, then, otherwise].map(|it| self.value(it));
@@ -174,7 +183,8 @@ impl<'a> Writer<'a> {
             Instruction::Load(cell, address, offset) => self.load(cell, self.value(address), offset),
             Instruction::Get(variable) => self.builder.use_var(self.variables[variable.0 as usize]),
             Instruction::Call(address, ref arguments) => {
-                let (address, arguments) = (self.value(address), Vec::from_iter(arguments.iter().map(|&it| self.value(it))));
+                let (address, arguments) =
+                    (self.value(address), Vec::from_iter(arguments.iter().map(|&it| self.value(it))));
                 let function = &*self.builder.func;
                 let types = arguments.iter().map(|&argument| function.dfg.value_type(argument));
                 let signature = self.builder.import_signature(signature(function.signature.call_conv, types));
@@ -187,7 +197,9 @@ impl<'a> Writer<'a> {
 
     fn act(&mut self, instruction: &Instruction) {
         match *instruction {
-            Instruction::Store(cell, address, offset, value) => self.store(cell, self.value(address), offset, self.value(value)),
+            Instruction::Store(cell, address, offset, value) => {
+                self.store(cell, self.value(address), offset, self.value(value))
+            }
             Instruction::Set(variable, value) => {
                 self.builder.def_var(self.variables[variable.0 as usize], self.value(value));
             }
@@ -246,7 +258,11 @@ impl<'a> Writer<'a> {
             Condition::Above => (IntCC::UnsignedGreaterThan, FloatCC::GreaterThan),
             Condition::AboveEqual => (IntCC::UnsignedGreaterThanOrEqual, FloatCC::GreaterThanOrEqual),
         };
-        if self.is_double(left) { self.builder.ins().fcmp(float, left, right) } else { self.builder.ins().icmp(int, left, right) }
+        if self.is_double(left) {
+            self.builder.ins().fcmp(float, left, right)
+        } else {
+            self.builder.ins().icmp(int, left, right)
+        }
     }
 
     fn convert(&mut self, conversion: Conversion, value: ir::Value) -> ir::Value {
@@ -257,6 +273,7 @@ impl<'a> Writer<'a> {
             Conversion::SignExtend => ins.sextend(I64, value),
             Conversion::LowWord => ins.ireduce(I32, value),
             Conversion::WordToDouble => ins.fcvt_from_sint(F64, value),
+            Conversion::DoubleToWord => ins.fcvt_to_sint_sat(I32, value),
             Conversion::RoundToSingle => {
                 let single = ins.fdemote(F32, value);
                 self.builder.ins().fpromote(F64, single)

@@ -1,6 +1,8 @@
 //! A function as a list of instructions. A value may be used wherever its instruction has surely run.
 #![cfg_attr(not(feature = "cranelift"), allow(dead_code))]
 
+use rustc_hash::FxHashMap;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ty {
     /// 32 bits.
@@ -22,7 +24,7 @@ pub struct Var(pub(crate) u32);
 pub struct Label(pub(crate) u32);
 
 /// On two numbers of one type. Integers wrap, and a shift's count is taken modulo the width.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Operator {
     Add,
     Subtract,
@@ -61,6 +63,8 @@ pub enum Conversion {
     SignExtend,
     LowWord,
     WordToDouble,
+    /// Towards zero, and no further than a word goes.
+    DoubleToWord,
     /// To the nearest double that a 32-bit float can hold.
     RoundToSingle,
 }
@@ -115,15 +119,22 @@ pub struct Function {
     pub(crate) labels: Vec<LabelInfo>,
     /// What each variable was last found to hold, since paths last joined.
     known: Vec<Option<Val>>,
+    /// What has been computed since then. A constant operand is told by its word.
+    computed: FxHashMap<(Operator, Val, Result<u32, Val>), Val>,
 }
 
 impl Function {
     /// Gives its parameters too.
     pub fn new<const N: usize>(parameters: [Ty; N]) -> (Self, [Val; N]) {
-        let (instructions, variables, labels, known) = Default::default();
-        let mut function = Self { parameters: parameters.to_vec(), instructions, variables, labels, known };
+        let (instructions, variables, labels, known, computed) = Default::default();
+        let mut function =
+            Self { parameters: parameters.to_vec(), instructions, variables, labels, known, computed };
         let values = std::array::from_fn(|place| function.add(Instruction::Parameter(place)));
         (function, values)
+    }
+
+    pub fn instruction_count(&self) -> usize {
+        self.instructions.len()
     }
 
     fn add(&mut self, instruction: Instruction) -> Val {
@@ -144,8 +155,29 @@ impl Function {
     }
 
     pub fn binary(&mut self, operator: Operator, left: Val, right: Val) -> Val {
-        let simpler = self.constant(right).and_then(|right| self.simplify(operator, left, right));
-        simpler.unwrap_or_else(|| self.add(Instruction::Binary(operator, left, right)))
+        use Operator::{Add, And, Multiply, Or, Xor};
+        let swaps = matches!(operator, Add | Multiply | And | Or | Xor) && self.constant(right).is_none();
+        if swaps && self.constant(left).is_some() {
+            return self.binary(operator, right, left);
+        }
+        let key = (operator, left, self.constant(right).ok_or(right));
+        let known = self.computed.get(&key).copied().or_else(|| self.simplify(operator, left, key.2.ok()?));
+        known.unwrap_or_else(|| {
+            let value = self.add(Instruction::Binary(operator, left, right));
+            self.computed.insert(key, value);
+            value
+        })
+    }
+
+    /// A word as the sum of another, unless it is a constant, and a constant.
+    pub fn split(&self, value: Val) -> (Option<Val>, u32) {
+        match self.instructions[value.0 as usize] {
+            Instruction::Constant(_, word) => (None, word as u32),
+            Instruction::Binary(Operator::Add, first, second) if let Some(word) = self.constant(second) => {
+                (Some(first), word)
+            }
+            _ => (Some(value), 0),
+        }
     }
 
     /// The word that a value is known to be.
@@ -156,18 +188,27 @@ impl Function {
         }
     }
 
-    /// The only optimising that is done. Cranelift's own moves work into the edges of loops, and takes longer.
+    /// Cranelift's own optimiser is off: it moves work into the edges of loops, and takes longer.
     fn simplify(&mut self, operator: Operator, left: Val, right: u32) -> Option<Val> {
         use Operator::*;
-        Some(match (operator, self.constant(left), &self.instructions[left.0 as usize]) {
-            (Add | Subtract | Or | Xor | ShiftLeft | ShiftRight | ShiftRightUnsigned | RotateRight, ..) if right == 0 => left,
+        Some(match (operator, self.constant(left)) {
+            (Add | Subtract | Or | Xor | ShiftLeft | ShiftRight | ShiftRightUnsigned | RotateRight, ..)
+                if right == 0 =>
+            {
+                left
+            }
+            (And, ..) if right == u32::MAX => left,
+            (Multiply, ..) if right == u32::MAX => {
+                let zero = self.word(0);
+                self.binary(Subtract, zero, left)
+            }
             (Multiply, ..) if right.is_power_of_two() => self.with(ShiftLeft, left, right.ilog2()),
-            (Add, Some(left), _) => self.word(left.wrapping_add(right)),
-            (And, Some(left), _) => self.word(left & right),
-            (ShiftLeft, Some(left), _) => self.word(left.wrapping_shl(right)),
-            (ShiftRight, Some(left), _) => self.word((left as i32).wrapping_shr(right) as u32),
-            (Add, _, &Instruction::Binary(Add, first, second)) => {
-                self.with(Add, first, self.constant(second)?.wrapping_add(right))
+            (Add, Some(left)) => self.word(left.wrapping_add(right)),
+            (And, Some(left)) => self.word(left & right),
+            (ShiftLeft, Some(left)) => self.word(left.wrapping_shl(right)),
+            (ShiftRight, Some(left)) => self.word((left as i32).wrapping_shr(right) as u32),
+            (Add, _) if let (Some(first), added @ 1..) = self.split(left) => {
+                self.with(Add, first, added.wrapping_add(right))
             }
             _ => return None,
         })
@@ -251,6 +292,14 @@ impl Function {
     /// The code before it must end in a jump, a branch or a return.
     pub fn place(&mut self, label: Label) {
         self.known.fill(None);
+        self.computed.clear();
+        self.add(Instruction::Place(label));
+    }
+
+    /// As `place`, for the parts of a detour: no way here has set a variable since the last `place`, but for `changed`.
+    pub fn place_within(&mut self, label: Label, changed: &[Var]) {
+        changed.iter().for_each(|variable| self.known[variable.0 as usize] = None);
+        self.computed.clear();
         self.add(Instruction::Place(label));
     }
 
@@ -260,7 +309,11 @@ impl Function {
             return;
         }
         let next = self.label();
-        if when { self.branch(test, label, next) } else { self.branch(test, next, label) }
+        if when {
+            self.branch(test, label, next)
+        } else {
+            self.branch(test, next, label)
+        }
         self.add(Instruction::Place(next));
     }
 

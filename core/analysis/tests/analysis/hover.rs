@@ -117,6 +117,9 @@ fn viper_variables_show_the_compilers_types() {
         &format!("{function}$0n"),
         "n: uint\nLocal variable of `f`. In viper, an unsigned 32-bit word that wraps",
     );
-    assert!(hover(&format!("{function}$0data")).starts_with("data: ptr16\nParameter of `f`. In viper, the address"));
+    assert!(
+        hover(&format!("{function}$0data"))
+            .starts_with("data: ptr16\nParameter of `f`. In viper, the address")
+    );
     check(&format!("{function}$0other"), "other\nParameter of `f`");
 }

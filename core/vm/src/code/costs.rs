@@ -29,6 +29,12 @@ pub(super) fn before_each(code: &Decoded, tables: &Tables<'_>) -> Vec<i32> {
     costs
 }
 
+/// A short jump forward in viper code is refunded nothing. That is within the estimate's error, and it spares
+/// the compiled code some counting.
+pub(super) fn of_jump(exact: i32, tables: &Tables<'_>) -> i32 {
+    if tables.viper.is_some() && (-3..0).contains(&exact) { 0 } else { exact }
+}
+
 fn bytecode_nanos(instruction: I) -> u64 {
     clock::cost(instruction) as u64 * NANOS_PER_UNIT
 }

@@ -15,6 +15,7 @@ use super::sites::Origins;
 use super::translate::{Tables, translate};
 use super::{Body, Code, CodeId, Malformed, Origin, Place, Signature};
 use crate::interpreter::thumb;
+use crate::interpreter::Compiled;
 use crate::objects::table;
 use crate::qstr::Qstr;
 use crate::types;
@@ -267,7 +268,7 @@ impl Loader {
         Ok(Code {
             body,
             kind: raw.kind,
-            compiled: Default::default(),
+            compiled: Compiled::new(is_native),
             plain_arity: (only_copies || viper.is_some()).then_some(prelude.n_pos_args),
             stack_bytes: CALL_STACK_BYTES
                 + if is_on_stack { (STATE_HEADER_BYTES + state_bytes).next_multiple_of(8) } else { 0 },

@@ -68,7 +68,7 @@ impl Code {
         Self {
             body: Body::new(vec![Op::Wait], vec![Place::default()], Vec::new(), 4),
             kind: CodeKind::Bytecode,
-            compiled: Compiled::default(),
+            compiled: Compiled::new(false),
             plain_arity: None,
             stack_bytes: 0,
             state_bytes: 0,

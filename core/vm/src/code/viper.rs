@@ -21,7 +21,9 @@ pub(crate) fn is_word(ty: Type) -> bool {
 /// For `Body::object_locals`.
 pub(super) fn object_locals(count: u32, viper: Option<&Types>) -> u128 {
     let all = !u128::MAX.unbounded_shl(count);
-    let words = (0..).zip(viper.iter().flat_map(|types| &types.locals)).filter(|(_, local)| local.ty.is_some_and(is_word));
+    let words = (0..)
+        .zip(viper.iter().flat_map(|types| &types.locals))
+        .filter(|(_, local)| local.ty.is_some_and(is_word));
     words.fold(all, |set, (slot, _)| set & !1u128.unbounded_shl(slot))
 }
 

@@ -6,7 +6,7 @@ use std::ops::Range;
 pub(crate) const BLOCK_BYTES: u32 = 16;
 
 const FREE: u8 = 0;
-const HEAD: u8 = 1;
+pub(crate) const HEAD: u8 = 1;
 const TAIL: u8 = 2;
 const MARK: u8 = 4;
 
@@ -56,6 +56,20 @@ pub(crate) struct Blocks {
 }
 
 impl Blocks {
+    /// For machine code that does what `take_next` does: where the block that it tries is noted.
+    pub(super) const NEXT: usize = std::mem::offset_of!(Self, lowest);
+
+    /// The host's address of the states, and their number. Both hold until the window widens.
+    #[inline(always)]
+    pub(super) fn expose_states(&mut self) -> (usize, u32) {
+        (self.states.as_mut_ptr().expose_provenance(), self.states.len() as u32)
+    }
+
+    /// Whether even one block needs a collection.
+    pub(crate) fn is_full(&self) -> bool {
+        self.states.get(self.lowest[0] as usize..).and_then(first_free).is_none()
+    }
+
     pub(crate) fn new(total: usize) -> Self {
         Self {
             states: vec![FREE; total.min(FIRST_WINDOW)],

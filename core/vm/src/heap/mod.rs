@@ -8,7 +8,7 @@ mod blocks;
 mod collect;
 mod memory;
 
-pub(crate) use blocks::{BLOCK_BYTES, Blocks};
+pub(crate) use blocks::{BLOCK_BYTES, Blocks, HEAD};
 pub(crate) use memory::{ADDRESS_MASK, HEAP_START, MAX_REACH, Memory, ROM_OBJECTS, ROM_TEXT, STACK, Span, THREAD_STACKS};
 
 use crate::clock::ALLOCATION_COST;
@@ -55,6 +55,16 @@ pub(crate) struct Heap {
 }
 
 impl Heap {
+    /// See `Blocks::NEXT`.
+    pub(crate) const NEXT_BLOCK: usize = std::mem::offset_of!(Self, blocks) + Blocks::NEXT;
+
+    /// The states of the blocks that machine code may take by itself.
+    #[inline(always)]
+    pub(crate) fn expose_states(&mut self) -> (usize, u32) {
+        let (address, count) = self.blocks.expose_states();
+        (address, if self.unwatched { count } else { 0 })
+    }
+
     pub(crate) fn new(bytes: u32, collect_always: bool) -> Self {
         Self {
             blocks: Blocks::new((bytes / BLOCK_BYTES) as usize),

@@ -19,7 +19,7 @@ use crate::value::{Res, Value};
 use crate::vm::Vm;
 
 /// The most arguments that a built-in gets without leaving the loop.
-const QUICK_ARGUMENTS: usize = 4;
+pub(super) const QUICK_ARGUMENTS: usize = 4;
 
 /// The registers of the running frame. They are only indexed with what its ops name.
 #[derive(Clone, Copy)]
@@ -106,10 +106,10 @@ impl Vm {
             if outcome != Ok(Value::PENDING) {
                 return outcome.inspect_err(|raised| _ = self.keep(raised.0));
             }
-            let is_compiled = !PROFILED && self.frames.top().code.compiled.is_watched();
-            outcome = match if is_compiled { self.run_compiled(temporaries) } else { None } {
-                Some(outcome) => outcome,
-                None => self.dispatch::<PROFILED, false>(temporaries),
+            outcome = if !PROFILED && self.is_for_compiler(&self.frames.top().code) {
+                self.run_compiled(temporaries)
+            } else {
+                self.dispatch::<PROFILED, false>(temporaries)
             };
         }
     }
@@ -456,10 +456,10 @@ impl Vm {
 
                 Op::Enter => {
                     self.frames.top_mut().cursor = cursor;
-                    match if PROFILED || ONCE { None } else { self.run_compiled(temporaries) } {
-                        Some(outcome) => return outcome,
-                        None => next!(),
+                    if !PROFILED && !ONCE && self.is_for_compiler(&self.frames.top().code) {
+                        return self.run_compiled(temporaries);
                     }
+                    next!()
                 }
                 Op::Word { op, dst, left, right } => {
                     store!(dst, op.apply(registers.get(left).0, registers.word(right), self.board).map(Value))

@@ -1,5 +1,6 @@
 //! Entering and leaving frames, and handing results and exceptions on.
 
+use ferrule_compiler::CodeKind;
 use smallvec::SmallVec;
 
 use super::frames::{CLEARED_WORDS, Continuation, Exit, Resume, Then};
@@ -207,6 +208,10 @@ impl Vm {
                 start += usize::from(
                     start < code.body.ops.len() && matches!(code.body.slot(start).get(), Op::Yield { .. }),
                 );
+                if code.kind == CodeKind::Native && !self.is_for_compiler(&code) {
+                    start +=
+                        usize::from(code.body.ops.get(start).is_some_and(|op| matches!(op.get(), Op::Enter)));
+                }
             }
         }
         self.mem.set_field(this, generator::PENDING_THROW, Value::NULL);

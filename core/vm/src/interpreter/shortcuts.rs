@@ -48,7 +48,7 @@ impl Vm {
     }
 
     #[inline(always)]
-    pub(super) fn quick_float(&mut self, number: f64) -> Option<Value> {
+    fn quick_float(&mut self, number: f64) -> Option<Value> {
         let float = self.quick_block()?;
         self.mem.write(float.0, [types::FLOAT, Value::NULL]);
         self.mem.set_double(float, self.float.round(number));

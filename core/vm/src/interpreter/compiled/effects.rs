@@ -2,13 +2,15 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use crate::code::Body;
 use crate::code::op::{Binary, Branch, Jump, Op, Reg};
 use crate::code::word::Source;
+use crate::value::Value;
 
-/// A set of the first registers. Machine code keeps only those in variables.
+/// A set of the first registers. Any others are always in the frame.
 pub(super) type Registers = u128;
 
 pub(super) fn only(register: Reg) -> Registers {
@@ -73,7 +75,9 @@ pub(super) fn successors(op: Op, position: usize) -> SmallVec<[usize; 3]> {
         (Op::Raise { .. } | Op::RaiseFrom { .. } | Op::Reraise { .. }, _) => smallvec![],
         (Op::Jump(_), Some(target)) => smallvec![target],
         (Op::Repeat { .. }, Some(target)) => smallvec![target, target + 1],
-        (Op::Count { .. } | Op::CountConst { .. }, Some(target)) => smallvec![position + 1, target, position + 2],
+        (Op::Count { .. } | Op::CountConst { .. }, Some(target)) => {
+            smallvec![position + 1, target, position + 2]
+        }
         (_, Some(target)) => smallvec![position + 1, target],
         (_, None) => smallvec![position + 1],
     }
@@ -91,7 +95,11 @@ pub(super) fn effect(mut op: Op) -> Effect {
     let result = op.result_mut().map_or(0, |dst| only(*dst));
     let (reads, sets) = match op {
         Op::Const { .. } | Op::LoadGlobal { .. } | Op::NewDict { .. } | Op::LoadName { .. } => (0, result),
-        Op::Jump(_) | Op::Enter | Op::ReturnConst { .. } | Op::DeleteGlobal { .. } | Op::DeleteName { .. } => (0, 0),
+        Op::Jump(_)
+        | Op::Enter
+        | Op::ReturnConst { .. }
+        | Op::DeleteGlobal { .. }
+        | Op::DeleteName { .. } => (0, 0),
         Op::Move { src, .. }
         | Op::CheckBound { local: src }
         | Op::LoadCell { cell: src, .. }
@@ -123,16 +131,20 @@ pub(super) fn effect(mut op: Op) -> Effect {
             (only(a) | only(b) | only(c), 0)
         }
         Op::Swap { a, b } => (only(a) | only(b), only(a) | only(b)),
-        Op::Word { left, right, .. } | Op::BranchWord { left, right, .. } | Op::LoadWord { base: left, index: right, .. } => {
-            (only(left) | source(right), result)
-        }
+        Op::Word { left, right, .. }
+        | Op::BranchWord { left, right, .. }
+        | Op::LoadWord { base: left, index: right, .. } => (only(left) | source(right), result),
         Op::StoreWord { base, index, src, .. } => (only(base) | source(index) | only(src), 0),
-        Op::LoadMethod { dst, object, .. } | Op::LoadStatic { dst, object, .. } => (only(object), run(dst, 2)),
-        Op::LoadSuperMethod { dst, .. } => (run(dst, 3), run(dst, 2)),
-        Op::NewSlice { is_index, first, count, .. } => (run(first - u32::from(is_index), count + u32::from(is_index)), result),
-        Op::NewTuple { first, count, .. } | Op::NewList { first, count, .. } | Op::NewSet { first, count, .. } => {
-            (run(first, count), result)
+        Op::LoadMethod { dst, object, .. } | Op::LoadStatic { dst, object, .. } => {
+            (only(object), run(dst, 2))
         }
+        Op::LoadSuperMethod { dst, .. } => (run(dst, 3), run(dst, 2)),
+        Op::NewSlice { is_index, first, count, .. } => {
+            (run(first - u32::from(is_index), count + u32::from(is_index)), result)
+        }
+        Op::NewTuple { first, count, .. }
+        | Op::NewList { first, count, .. }
+        | Op::NewSet { first, count, .. } => (run(first, count), result),
         Op::NewFunction { has_defaults, cells, first, .. } => {
             (run(first, 2 * u32::from(has_defaults) + u32::from(cells.unwrap_or(0))), result)
         }
@@ -143,7 +155,9 @@ pub(super) fn effect(mut op: Op) -> Effect {
         }
         Op::StartLoop { iterator, src } => (only(src), run(iterator, 4)),
         Op::Unpack { src, first, count } => (only(src), run(first, count)),
-        Op::UnpackStarred { before, after, src, first } => (only(src), run(first, u32::from(before) + 1 + u32::from(after))),
+        Op::UnpackStarred { before, after, src, first } => {
+            (only(src), run(first, u32::from(before) + 1 + u32::from(after)))
+        }
         Op::UnpackInto { src, targets: [a, b, c], .. } => (only(src), only(a) | only(b) | only(c)),
         Op::EnterWith { first } => (only(first), run(first, 3)),
         Op::ExitWith { first } => (run(first, 3), only(first)),
@@ -154,15 +168,46 @@ pub(super) fn effect(mut op: Op) -> Effect {
         }
         Op::Count { counter, variable, .. } | Op::CountConst { counter, variable, .. } => {
             let limit = if let Op::Count { limit, .. } = op { only(limit) } else { 0 };
-            return Effect { reads: only(counter) | limit, sets: 0, may_change: only(counter) | only(variable) };
+            return Effect {
+                reads: only(counter) | limit,
+                sets: 0,
+                may_change: only(counter) | only(variable),
+            };
         }
         _ => return Effect { reads: Registers::MAX, sets: 0, may_change: Registers::MAX },
     };
     Effect { reads, sets, may_change: sets }
 }
 
-/// The registers whose values before each op may still be read.
-pub(super) fn live_before_each(body: &Body) -> Vec<Registers> {
+/// The `count` registers that most ops read.
+pub(super) fn busiest(body: &Body, count: usize) -> Registers {
+    let mut reads = [0; Registers::BITS as usize];
+    body.ops
+        .iter()
+        .flat_map(|op| members(effect(op.get()).reads))
+        .for_each(|register| reads[register as usize] += 1);
+    let mut registers = Vec::from_iter(members(run(0, body.register_count)));
+    registers.sort_by_key(|&register| std::cmp::Reverse(reads[register as usize]));
+    registers.into_iter().take(count).fold(0, |set, register| set | only(register))
+}
+
+/// The registers that only one op changes, to a constant, before any path divides. Gives that op too.
+pub(super) fn constants(body: &Body) -> FxHashMap<Reg, (usize, Value)> {
+    let (_, repeated) = body.ops.iter().fold((0, 0), |(once, twice), op| {
+        let changed = effect(op.get()).may_change;
+        (once | changed, twice | once & changed)
+    });
+    let ops = body.ops.iter().map(|op| op.get()).zip(&body.places).enumerate();
+    let opening = ops.take_while(|(_, (op, place))| jump_of(*op).is_none() && place.handler.is_none());
+    let constants = opening.filter_map(|(position, (op, _))| match op {
+        Op::Const { dst, value } if only(dst) & !repeated != 0 => Some((dst, (position, value))),
+        _ => None,
+    });
+    constants.collect()
+}
+
+/// Those of `wanted` whose values before each op may still be read.
+pub(super) fn live_before_each(body: &Body, wanted: Registers) -> Vec<Registers> {
     let ops = Vec::from_iter(body.ops.iter().enumerate().map(|(position, op)| {
         let handler = body.places[position].handler.map(|handler| body.handlers[handler as usize]);
         (effect(op.get()), successors(op.get(), position), handler)
@@ -172,7 +217,7 @@ pub(super) fn live_before_each(body: &Body) -> Vec<Registers> {
         for (position, (effect, successors, handler)) in ops.iter().enumerate().rev() {
             let after = successors.iter().fold(0, |set, &next| set | live.get(next).unwrap_or(&0));
             let caught = handler.map_or(0, |it| live[it.op] & !only(it.reason) & !only(it.caught));
-            let before = (after & !effect.sets | effect.reads | caught) & run(0, body.register_count);
+            let before = (after & !effect.sets | effect.reads | caught) & wanted;
             has_changed |= std::mem::replace(&mut live[position], before) != before;
         }
     }

@@ -7,6 +7,7 @@
 //!
 //! So the interpreter says what every op means and costs, and a program cannot tell which of the two ran.
 
+mod cases;
 mod effects;
 mod lower;
 mod runtime;
@@ -16,6 +17,7 @@ mod watch;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
+use ferrule_compiler::CodeKind;
 use ferrule_machine::NativeCode;
 use ferrule_native::MachineCode;
 
@@ -29,18 +31,21 @@ use crate::vm::Vm;
 /// A function with more ops stays interpreted, as does one that runs more than `MAX_RUN_OPS` of them.
 const MAX_OPS: usize = 50_000;
 const MAX_RUN_OPS: u32 = 3000;
+/// So does one that comes to more instructions, which bounds the time that compiling takes.
+const MAX_INSTRUCTIONS: usize = 100_000;
 /// A bytecode function of no more ops is compiled too, if machine code calls it or it often calls machine code.
 const MAX_ADOPTED_OPS: usize = 300;
 const RETURNS_PER_ADOPTION: u32 = 20_000;
-/// Compiling waits for so many watched ops, and so many more for each op to compile. Each time doubles it.
+/// Compiling waits for so many watched ops, and at least so many more for each op to compile. Each time doubles it.
 const PATIENCE: u64 = 500;
 const PATIENCE_PER_OP: u64 = 50;
 /// Leaving the machine code and coming back takes about as long as interpreting this much of the budget.
 const TOLL: i32 = 250;
 const WATCH_TOLL: i32 = 20;
-const FULL_CREDIT: i32 = 100 * TOLL;
-/// For how many checkpoints a function is left to the interpreter, once that has proved faster.
-const REST: u64 = 50;
+const MAX_DEBT: i32 = 100 * TOLL;
+/// In checkpoints: how long a function is left to the interpreter, once that has proved faster.
+const LONGEST_REST: u64 = 1024;
+const NEVER: u64 = u64::MAX;
 
 #[derive(Clone)]
 pub(crate) struct Compiler {
@@ -58,25 +63,30 @@ impl Compiler {
     }
 }
 
-/// What is known of one function, once it has run. None of it is visible to a program.
-#[derive(Default)]
-pub(crate) struct Compiled(OnceCell<Box<History>>);
+/// What is known of one function. None of it is visible to a program.
+pub(crate) struct Compiled {
+    /// The count of checkpoints up to which the function is left to the dispatch loop.
+    rests_until: Cell<u64>,
+    history: OnceCell<Box<History>>,
+}
 
 /// The address of a function's newest machine code, or zero. Its compiled callers read it.
 type Link = Rc<Cell<usize>>;
 
+#[derive(Default)]
 struct History {
     sites: Box<[Site]>,
     run_ops: Cell<u32>,
-    /// Since it was last compiled.
+    /// Since it was last compiled: the ops that were watched, and what machine code would have saved on them.
     watched: Cell<u64>,
+    gain: Cell<i32>,
     has_news: Cell<bool>,
     link: Link,
     /// All are kept, since an old one may still be running.
     versions: RefCell<Vec<(MachineCode, Vec<Link>)>>,
-    /// Falls while the machine code stops too often to be worth it.
-    credit: Cell<i32>,
-    rests_until: Cell<u64>,
+    /// Grows while the machine code stops too often to be worth it.
+    debt: Cell<i32>,
+    rests: Cell<u32>,
     /// How often the machine code has returned to the interpreter.
     returns: Cell<u32>,
 }
@@ -88,105 +98,122 @@ impl Drop for History {
 }
 
 impl Compiled {
-    #[inline(always)]
-    pub(super) fn is_watched(&self) -> bool {
-        self.0.get().is_some()
+    pub(crate) fn new(is_native: bool) -> Self {
+        Self { rests_until: Cell::new(if is_native { 0 } else { NEVER }), history: OnceCell::new() }
     }
 }
 
 impl Code {
     #[inline(always)]
     fn history(&self) -> &History {
-        self.compiled.0.get().map_or_else(|| self.start_history(), |history| history)
+        match self.compiled.history.get() {
+            Some(history) => history,
+            None => self.start_history(),
+        }
     }
 
     #[cold]
     fn start_history(&self) -> &History {
-        self.compiled.0.get_or_init(|| {
-            let count = Some(self.body.ops.len()).filter(|&count| count <= MAX_OPS);
-            Box::new(History {
-                sites: (0..count.unwrap_or(0)).map(|_| Site::default()).collect(),
-                run_ops: Cell::new(0),
-                returns: Cell::new(0),
-                watched: Cell::new(0),
-                has_news: Cell::new(false),
-                link: Link::default(),
-                versions: RefCell::default(),
-                credit: Cell::new(FULL_CREDIT),
-                rests_until: Cell::new(if count.is_some() { 0 } else { u64::MAX }),
-            })
-        })
+        let mut history = Box::<History>::default();
+        history.sites = self.body.ops.iter().map(|_| Site::default()).collect();
+        self.compiled.history.get_or_init(|| history)
+    }
+
+    /// Has a bytecode function treated as a native one from now on, which makes calls between the two cheap.
+    fn adopt(&self) {
+        if self.kind == CodeKind::Bytecode
+            && self.compiled.history.get().is_none()
+            && self.body.ops.len() <= MAX_ADOPTED_OPS
+        {
+            self.start_history();
+            self.compiled.rests_until.set(0);
+        }
+    }
+
+    /// Leaves it to the dispatch loop, for longer each time.
+    fn rest(&self, compiler: &Compiler) {
+        let rests = self.history().rests.replace((self.history().rests.get() + 1).min(LONGEST_REST.ilog2()));
+        self.compiled.rests_until.update(|until| until.max(compiler.checkpoints + (1 << rests)));
+    }
+
+    #[inline]
+    fn earn(&self, amount: i32, compiler: &Compiler) {
+        let history = self.history();
+        history.debt.update(|debt| (debt - amount).max(0));
+        if history.debt.get() > MAX_DEBT {
+            history.debt.set(0);
+            // While there is more to compile, the stops may yet end.
+            if compiler.mode != NativeCode::Eager && !history.has_news.get() {
+                self.rest(compiler);
+            }
+        }
     }
 }
 
 impl History {
     fn is_due(&self, mode: NativeCode) -> bool {
-        let patience = match mode {
-            NativeCode::Eager => 2 * u64::from(self.run_ops.get()),
-            _ => PATIENCE + PATIENCE_PER_OP * u64::from(self.run_ops.get()),
-        };
+        let ops = u64::from(self.run_ops.get().min(MAX_RUN_OPS));
+        let patience =
+            if mode == NativeCode::Eager { 2 * ops } else { PATIENCE + (PATIENCE_PER_OP + ops / 8) * ops };
         self.has_news.get() && self.watched.get() >> self.versions.borrow().len().min(32) >= patience
-    }
-
-    #[inline]
-    fn earn(&self, amount: i32, compiler: &Compiler) {
-        self.credit.set((self.credit.get() + amount).min(FULL_CREDIT));
-        if self.credit.get() < 0 {
-            self.credit.set(FULL_CREDIT);
-            // While there is more to compile, the stops may yet end.
-            if compiler.mode != NativeCode::Eager && !self.has_news.get() {
-                self.rests_until.set(self.rests_until.get().max(compiler.checkpoints + REST));
-            }
-        }
     }
 }
 
 impl Vm {
-    /// Runs some of the top frame, and gives the outcome of its last op. `None` leaves it to the dispatch loop.
+    /// Whether the function is to go to `run_compiled` rather than the dispatch loop.
+    #[inline(always)]
+    pub(super) fn is_for_compiler(&self, code: &Code) -> bool {
+        code.compiled.rests_until.get() <= self.compiler.checkpoints
+    }
+
+    /// Runs some of the top frame, and gives the outcome of its last op.
     #[inline(never)]
-    pub(super) fn run_compiled(&mut self, temporaries: usize) -> Option<Res> {
-        // A debugger needs each line, and sets traps in the ops.
-        if self.compiler.mode == NativeCode::Interpreted || self.debugger.is_some() {
-            return None;
-        }
+    pub(super) fn run_compiled(&mut self, temporaries: usize) -> Res {
         let frame = self.frames.top();
-        let (history, position) = (frame.code.history(), frame.position());
-        if history.rests_until.get() > self.compiler.checkpoints {
-            return None;
+        // A debugger needs each line, and sets traps in the ops.
+        if self.compiler.mode == NativeCode::Interpreted
+            || self.debugger.is_some()
+            || frame.code.body.ops.len() > MAX_OPS
+        {
+            frame.code.compiled.rests_until.set(NEVER);
+            return self.signal(Value::PENDING);
         }
+        let (history, position) = (frame.code.history(), frame.position());
         if !history.sites[position].is_entry.get() || self.budget < 0 {
-            return Some(self.watch(temporaries, false));
+            return self.watch(temporaries, false);
         }
         let (depth, owed) = (self.frames.depth(), self.budget.wrapping_sub(frame.place().cost));
         let address = history.link.get();
-        Some(match self.call_machine_code(address, position, temporaries) {
+        match self.call_machine_code(address, position, temporaries) {
             Ending::Returned(value) => self.give_back(value),
             Ending::Left(outcome) => {
                 self.take_toll(depth, owed);
                 outcome
             }
+            Ending::Spent => self.checkpoint(),
             Ending::Stopped => {
                 if self.note_stop() {
                     self.take_toll(depth, owed);
                 } else {
-                    self.frames.list[depth - 1..].iter().for_each(|it| it.code.history().credit.set(FULL_CREDIT));
+                    self.frames.list[depth - 1..].iter().for_each(|it| it.code.history().debt.set(0));
                 }
                 self.watch(temporaries, true)
             }
-        })
+        }
     }
 
     /// Ends the top frame, whose cost is paid.
     #[inline]
     fn give_back(&mut self, value: Value) -> Res {
-        let history = self.frames.top().code.history();
-        history.earn(TOLL, &self.compiler);
+        let code = &self.frames.top().code;
+        let history = code.history();
+        code.earn(TOLL, &self.compiler);
         history.returns.update(|count| (count + 1) % RETURNS_PER_ADOPTION);
         let adopts_caller = history.returns.get() == 0;
         if let Frame { exit: Exit::Register(dst), holder: Value::NULL, .. } = *self.frames.top() {
             self.frames.pop();
-            if adopts_caller && self.frames.top().code.body.ops.len() <= MAX_ADOPTED_OPS {
-                self.frames.top().code.history();
+            if adopts_caller {
+                self.frames.top().code.adopt();
             }
             self.set_register(dst, value);
             return self.next_op();
@@ -199,11 +226,24 @@ impl Vm {
     fn take_toll(&mut self, depth: usize, owed: i32) {
         let frame = &self.frames.list[depth - 1];
         let work = owed.wrapping_sub(self.budget.wrapping_sub(frame.place().cost));
-        frame.code.history().earn(work.clamp(0, FULL_CREDIT) - TOLL, &self.compiler);
+        // Viper's ops take far less of the budget, and no less of the interpreter.
+        let weight = if frame.code.kind == CodeKind::Viper { 20 } else { 1 };
+        frame.code.earn(weight * work.clamp(0, MAX_DEBT) - TOLL, &self.compiler);
+    }
+
+    /// Where nearly all ops are calls to the interpreter, it is faster by itself.
+    #[cold]
+    fn compile_if_worth_it(&mut self, code: &Rc<Code>) {
+        let history = code.history();
+        if history.gain.take() > 0 || history.link.get() != 0 || self.compiler.mode == NativeCode::Eager {
+            self.compile_for_host(code.clone());
+        } else {
+            history.watched.set(0);
+            code.rest(&self.compiler);
+        }
     }
 
     /// Compiles the function, and those that it calls for the first time.
-    #[cold]
     fn compile_for_host(&mut self, code: Rc<Code>) {
         let mut waiting = vec![(code, true)];
         while let Some((code, is_due)) = waiting.pop() {
@@ -214,10 +254,11 @@ impl Vm {
             history.has_news.set(false);
             history.watched.set(0);
             let lowered = (history.run_ops.get() <= MAX_RUN_OPS).then(|| lower::lower(self, &code));
+            let lowered = lowered.filter(|lowered| lowered.function.instruction_count() <= MAX_INSTRUCTIONS);
             let Some((machine_code, lowered)) =
                 lowered.and_then(|lowered| Some((MachineCode::compile(&lowered.function)?, lowered)))
             else {
-                history.rests_until.set(u64::MAX);
+                code.compiled.rests_until.set(NEVER);
                 continue;
             };
             history.sites.iter().for_each(|site| site.is_entry.set(false));
@@ -225,7 +266,7 @@ impl Vm {
             history.link.set(machine_code.address());
             let links = lowered.callees.iter().map(|callee| callee.history().link.clone()).collect();
             history.versions.borrow_mut().push((machine_code, links));
-            history.credit.set(FULL_CREDIT);
+            history.debt.set(0);
             waiting.extend(lowered.callees.into_iter().map(|callee| (callee, false)));
         }
     }

@@ -5,13 +5,16 @@
 #![allow(unsafe_code)]
 
 use std::mem::offset_of;
+use std::ptr::NonNull;
 
 use ferrule_compiler::bytecode::{BinaryOp, UnaryOp};
 use ferrule_compiler::viper::Type;
 
-use crate::code::op::{Op, Orders};
 use crate::code::CodeId;
+use crate::code::op::{Op, Orders};
+use crate::interpreter::fast::QUICK_ARGUMENTS;
 use crate::interpreter::frames::{CLEARED_WORDS, Exit};
+use crate::native::Args;
 use crate::value::{Res, Value};
 use crate::vm::Vm;
 
@@ -23,6 +26,8 @@ pub(super) const MAX_CALLEE_REGISTERS: u32 = 64;
 /// Machine code returns a value in the low half of a long, or one of these. `STOPPED` has an op's position there.
 pub(super) const STOPPED: u64 = 1 << 32;
 pub(super) const LEFT: u64 = 2 << 32;
+/// In the position: a jump to that op has used up the budget.
+pub(super) const SPENT: u32 = 1 << 31;
 /// From a function that machine code calls. It is the only result that is negative.
 const FAILED: u64 = u64::MAX;
 
@@ -34,6 +39,8 @@ pub(super) struct Calls {
     /// For each level: the position of its call, and the callee's code.
     noted: [[u32; 2]; MAX_LEVELS as usize],
     run: Run,
+    /// The host's address of the heap's block states, and how many of them machine code may use.
+    states: (usize, u32),
     /// The level that stopped.
     stopped: u32,
     /// The outcome with which the interpreter made the machine code leave.
@@ -52,7 +59,13 @@ struct Run {
 
 impl Default for Calls {
     fn default() -> Self {
-        Self { noted: [[0; 2]; MAX_LEVELS as usize], run: Run::default(), stopped: 0, outcome: Ok(Value::NULL) }
+        Self {
+            noted: [[0; 2]; MAX_LEVELS as usize],
+            run: Run::default(),
+            states: (0, 0),
+            stopped: 0,
+            outcome: Ok(Value::NULL),
+        }
     }
 }
 
@@ -65,6 +78,9 @@ pub(super) mod field {
     pub(crate) const NOTED: i32 = offset_of!(Vm, compiler.calls.noted) as i32;
     pub(crate) const PUSHED: i32 = offset_of!(Vm, compiler.calls.run.pushed) as i32;
     pub(crate) const ROOM: i32 = offset_of!(Vm, compiler.calls.run.room) as i32;
+    pub(crate) const STATES: i32 = offset_of!(Vm, compiler.calls.states.0) as i32;
+    pub(crate) const STATE_COUNT: i32 = offset_of!(Vm, compiler.calls.states.1) as i32;
+    pub(crate) const NEXT_BLOCK: i32 = (offset_of!(Vm, heap) + crate::heap::Heap::NEXT_BLOCK) as i32;
     pub(crate) const STOPPED: i32 = offset_of!(Vm, compiler.calls.stopped) as i32;
 }
 
@@ -73,6 +89,8 @@ pub(super) enum Ending {
     Returned(Value),
     /// Before the op of the top frame, which may be a callee's.
     Stopped,
+    /// After a jump of the top frame, which is a checkpoint.
+    Spent,
     Left(Res),
 }
 
@@ -85,13 +103,20 @@ pub(super) fn tag_of(op: &Op) -> u8 {
 impl Vm {
     /// `address` is the link of the top frame's code, and `position` one of its entries.
     #[inline(always)]
-    pub(super) fn call_machine_code(&mut self, address: usize, position: usize, temporaries: usize) -> Ending {
+    pub(super) fn call_machine_code(
+        &mut self,
+        address: usize,
+        position: usize,
+        temporaries: usize,
+    ) -> Ending {
         let frames = &self.frames;
         let free_words = ((frames.stack.end() - frames.stack_top) / 4).saturating_sub(CLEARED_WORDS);
-        let room = (frames.depth_left.max(0) as u32 / MAX_CALLEE_STACK).min(free_words / MAX_CALLEE_REGISTERS);
+        let room =
+            (frames.depth_left.max(0) as u32 / MAX_CALLEE_STACK).min(free_words / MAX_CALLEE_REGISTERS);
         let (memory, registers) = (self.mem.pointer(0), self.mem.pointer(frames.top().registers));
         let run = Run { pushed: 0, room: room.min(MAX_LEVELS), temporaries };
         let outer = std::mem::replace(&mut self.compiler.calls.run, run);
+        self.compiler.calls.states = self.heap.expose_states();
         // SAFETY: `lower` gave the code this signature, and the frame keeps it alive. A callee gets a frame before
         // anything can be freed. The code masks or checks each address, and its callees' registers are within `room`.
         let result = unsafe {
@@ -100,8 +125,8 @@ impl Vm {
         };
         let ending = match result & !u64::from(u32::MAX) {
             STOPPED => {
-                self.go_to_level(self.compiler.calls.stopped, result as u32);
-                Ending::Stopped
+                self.go_to_level(self.compiler.calls.stopped, result as u32 & !SPENT);
+                if result as u32 & SPENT == 0 { Ending::Stopped } else { Ending::Spent }
             }
             LEFT => Ending::Left(self.compiler.calls.outcome),
             _ => Ending::Returned(Value(result as u32)),
@@ -138,12 +163,59 @@ pub(super) extern "C" fn step(vm: &mut Vm, level: u32, position: u32) -> u64 {
     let (depth, temporaries) = (vm.frames.depth(), vm.compiler.calls.run.temporaries);
     let outcome = vm.run_one_op(temporaries);
     if !vm.is_ready_at(outcome, depth) {
-        vm.compiler.calls.outcome = outcome;
-        return FAILED;
+        return leave(vm, outcome);
     }
     vm.frames.signal = Value::NULL;
-    vm.heap.drop_temporaries(temporaries);
-    vm.frames.top().position() as u64
+    go_on(vm, vm.frames.top().position() as u32)
+}
+
+/// Calls a built-in with `count` registers from `first` on, for the op at `position`. Gives the result.
+pub(super) extern "C" fn call_built_in(
+    vm: &mut Vm,
+    level: u32,
+    position: u32,
+    callee: Value,
+    first: u32,
+    count: u32,
+) -> u64 {
+    vm.go_to_level(level, position);
+    let (depth, registers) = (vm.frames.depth(), vm.frames.top().registers);
+    let mut arguments = [Value::NULL; QUICK_ARGUMENTS];
+    let arguments = &mut arguments[..count as usize];
+    (first..)
+        .zip(&mut *arguments)
+        .for_each(|(register, argument)| *argument = vm.mem.item(registers, register));
+    match vm.call_native(callee, Args::of(arguments)) {
+        Ok(value) if value != Value::PENDING => go_on(vm, value.0),
+        outcome => {
+            let outcome = vm.finish_op(outcome, depth);
+            leave(vm, outcome)
+        }
+    }
+}
+
+/// After anything that can collect, or change the allocator's policy.
+#[inline(always)]
+fn go_on(vm: &mut Vm, result: u32) -> u64 {
+    vm.heap.drop_temporaries(vm.compiler.calls.run.temporaries);
+    vm.compiler.calls.states = vm.heap.expose_states();
+    result.into()
+}
+
+fn leave(vm: &mut Vm, outcome: Res) -> u64 {
+    vm.compiler.calls.outcome = outcome;
+    FAILED
+}
+
+/// Steps the iterator in a frame's four registers at `words`. Gives the item or `DONE`.
+pub(super) extern "C" fn next(vm: &mut Vm, words: NonNull<Value>) -> u64 {
+    // SAFETY: as in the dispatch loop: four words are within reach, and nothing else touches them during the step.
+    let (words, object) = unsafe {
+        let (first, object) = (words.read(), words.add(1).read());
+        let is_object = first == Value::NULL && object.is_address();
+        (if is_object { vm.mem.pointer(object.0) } else { words }.cast().as_mut(), object)
+    };
+    given(vm.quick_next(words, object))
 }
 
 /// Drops the frame of a callee that has returned.
@@ -184,7 +256,9 @@ extern "C" fn other_binary(vm: &mut Vm, left: Value, right: Value, op: Value) ->
 
 pub(super) extern "C" fn compare(vm: &mut Vm, left: Value, right: Value, op: Value) -> u64 {
     let op = BinaryOp::ALL[op.0 as usize];
-    Orders::of(op, true).and_then(|orders| vm.quick_compare(op, orders, left, right)).map_or(FAILED, u64::from)
+    Orders::of(op, true)
+        .and_then(|orders| vm.quick_compare(op, orders, left, right))
+        .map_or(FAILED, u64::from)
 }
 
 pub(super) extern "C" fn unary(vm: &mut Vm, value: Value, op: Value, _: Value) -> u64 {
@@ -203,10 +277,6 @@ pub(super) extern "C" fn set_item(vm: &mut Vm, object: Value, index: Value, valu
     vm.quick_set_item(object, index, value).map_or(FAILED, |()| 0)
 }
 
-pub(super) extern "C" fn pair(vm: &mut Vm, first: Value, second: Value, _: Value) -> u64 {
-    given(vm.quick_pair(first, second))
-}
-
 /// `ty` is a place in `Type::NAMED`.
 pub(super) extern "C" fn to_word(vm: &mut Vm, object: Value, ty: Value, _: Value) -> u64 {
     vm.quick_word(Type::NAMED[ty.0 as usize], object).map_or(FAILED, u64::from)
@@ -214,8 +284,4 @@ pub(super) extern "C" fn to_word(vm: &mut Vm, object: Value, ty: Value, _: Value
 
 pub(super) extern "C" fn to_object(vm: &mut Vm, word: Value, ty: Value, _: Value) -> u64 {
     given(vm.quick_object(Type::NAMED[ty.0 as usize], word.0))
-}
-
-pub(super) extern "C" fn float(vm: &mut Vm, number: f64) -> u64 {
-    given(vm.quick_float(number))
 }

@@ -17,6 +17,8 @@ pub(super) enum Case {
     Plain,
     /// Small ints, with a result that is one too.
     Ints,
+    /// Ints from 0 up to 63 bits, as are their results.
+    Wide,
     /// Which of the two are small ints rather than floats.
     Floats([bool; 2]),
     /// `True`, `False` or `None`.
@@ -34,8 +36,15 @@ pub(super) enum Case {
     Static,
     Method,
     /// A function by its `CODE_ID` field, and whether a receiver precedes the arguments.
-    Function { id: Value, is_bound: bool },
+    Function {
+        id: Value,
+        is_bound: bool,
+    },
     BuiltIn(Value, BuiltIn),
+    /// Any other built-in function, and whether a receiver precedes the arguments.
+    Native {
+        is_bound: bool,
+    },
     /// Whatever the interpreter's shortcut does, by a call to it.
     Shortcut,
 }
@@ -54,6 +63,9 @@ pub(super) enum Sequence {
 pub(super) enum BuiltIn {
     /// Of an object of this type.
     Len(Value),
+    /// `int()` of a float, or of an int.
+    Truncate,
+    Int,
     Abs,
     Min,
     Max,
@@ -90,7 +102,11 @@ impl Site {
     /// In the order in which to try them.
     pub(super) fn cases(&self) -> Vec<Case> {
         let mut cases = Vec::from_iter(self.cases.iter().filter_map(Cell::get));
-        cases.sort_by_key(|&case| case == Case::Shortcut);
+        // One case that does for both leaves its result at hand for the next op.
+        if cases.contains(&Case::Wide) && !self.often_misses() {
+            cases.retain(|&case| case != Case::Ints);
+        }
+        cases.sort_by_key(|&case| matches!(case, Case::Shortcut | Case::Native { .. }));
         cases
     }
 

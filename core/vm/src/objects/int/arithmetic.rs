@@ -130,7 +130,7 @@ fn on_wide(op: BinaryOp, a: i128, b: i128) -> Option<i128> {
 
 /// What hashes and checksums are made of. The digits that the board sets aside for these are one block.
 #[inline(always)]
-fn on_unsigned(op: BinaryOp, a: u64, b: u64) -> Option<u64> {
+pub(crate) fn on_unsigned(op: BinaryOp, a: u64, b: u64) -> Option<u64> {
     match op {
         BinaryOp::And => Some(a & b),
         BinaryOp::Or => Some(a | b),
@@ -274,7 +274,9 @@ impl Vm {
     fn quick_result(&mut self, op: BinaryOp, left: Value, right: Value, wide: i128) -> Option<Value> {
         if let (true, Some(right)) = (left.is_small(), right.as_small()) {
             if restarts(op, right, Some(wide)) {
-                _ = (self.quick_block()?, self.quick_block()?);
+                self.quick_blocks(0)?;
+                let (int, digits) = self.quick_blocks(2)?;
+                return Some(self.assemble_wide(int, digits.0, wide));
             } else if let Some(small) = to_small(wide) {
                 return Some(small);
             }

@@ -5,14 +5,15 @@ use ferrule_numbers::Paced;
 use ferrule_numbers::limbs::Limb;
 use num_bigint::{BigInt, Sign};
 
+use crate::clock::ALLOCATION_COST;
 use crate::heap::Span;
 use crate::types;
 use crate::value::{Res, Value};
 use crate::vm::Vm;
 
-const NEGATIVE: u8 = 1;
-const LEN: u8 = 2;
-const DIGITS: u8 = 3;
+pub(crate) const NEGATIVE: u8 = 1;
+pub(crate) const LEN: u8 = 2;
+pub(crate) const DIGITS: u8 = 3;
 
 pub(super) const DIGIT_BITS: u32 = 16;
 pub(super) const DIGITS_PER_LIMB: usize = 4;
@@ -76,7 +77,7 @@ impl Vm {
     }
 
     #[inline(always)]
-    pub(super) fn unsigned_of(&self, value: Value) -> Option<u64> {
+    pub(crate) fn unsigned_of(&self, value: Value) -> Option<u64> {
         if let Some(small) = value.as_small() {
             return small.try_into().ok();
         }
@@ -185,8 +186,20 @@ impl Vm {
     /// An int that is not small, if that needs no collection.
     #[inline(always)]
     pub(crate) fn quick_wide_int(&mut self, wide: impl Into<i128>) -> Option<Value> {
-        let (int, digits) = (self.quick_block()?, self.quick_block()?);
+        let (int, digits) = self.quick_blocks(0)?;
         Some(self.assemble_wide(int, digits.0, wide.into()))
+    }
+
+    /// Two blocks, after `taken` others for the same result. If they need a collection, none of them costs any
+    /// time, so that the time does not depend on when that comes.
+    #[inline(always)]
+    pub(super) fn quick_blocks(&mut self, taken: i32) -> Option<(Value, Value)> {
+        let first = self.quick_block();
+        let second = first.and_then(|_| self.quick_block());
+        if second.is_none() {
+            self.budget = self.budget.wrapping_add((taken + i32::from(first.is_some())) * ALLOCATION_COST);
+        }
+        Some((first?, second?))
     }
 
     pub(super) fn charge_limbs(&mut self, count: u64) -> Res<()> {

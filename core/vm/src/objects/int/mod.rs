@@ -1,7 +1,7 @@
 //! `int` and `bool`. An int that fits 31 bits is always a small int.
 
 mod arithmetic;
-mod big;
+pub(crate) mod big;
 mod bytes;
 mod power;
 
@@ -9,6 +9,7 @@ use ferrule_compiler::bytecode::BinaryOp;
 use ferrule_numbers::{Int, ParseIntError, float_to_int, parse_int_argument, write_int};
 use num_bigint::BigInt;
 
+pub(crate) use self::arithmetic::on_unsigned;
 use crate::heap::Span;
 use crate::native::Args;
 use crate::protocol::{Style, Unary};

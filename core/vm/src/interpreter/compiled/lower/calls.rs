@@ -9,21 +9,28 @@ use super::{Kind, Lowering, Operand};
 use crate::clock::BUILT_IN_STEP_COST;
 use crate::code::op::{Op, Reg};
 use crate::code::{Code, CodeId};
+use crate::interpreter::compiled::cases::can_call_directly;
 use crate::interpreter::compiled::effects::{only, run};
 use crate::interpreter::compiled::runtime::{self, field};
 use crate::interpreter::compiled::site::{BuiltIn, Case};
-use crate::interpreter::compiled::watch::can_call_directly;
 use crate::objects::function;
 use crate::types;
 use crate::value::Value;
 
 impl Lowering<'_> {
     pub(super) fn call(&mut self, op: Op, case: Case) {
-        let (Op::Call { dst, callee, mut count } | Op::CallMethod { dst, callee, mut count }) = op else { return };
+        let (Op::Call { dst, callee, mut count } | Op::CallMethod { dst, callee, mut count }) = op else {
+            return;
+        };
         let (function, mut first) = (self.get(callee), callee + 1);
         if let Op::CallMethod { .. } = op {
             let receiver = self.get(first);
-            if matches!(case, Case::Function { is_bound: true, .. } | Case::BuiltIn(_, BuiltIn::Append)) {
+            if matches!(
+                case,
+                Case::Function { is_bound: true, .. }
+                    | Case::Native { is_bound: true }
+                    | Case::BuiltIn(_, BuiltIn::Append)
+            ) {
                 self.guard(receiver);
                 count += 1;
             } else {
@@ -37,8 +44,19 @@ impl Lowering<'_> {
                 let (result, kind) = self.built_in(built_in, first);
                 self.set(dst, result, kind);
             }
+            Case::Native { .. } => {
+                self.object_of(function, types::BUILT_IN_FUNCTION);
+                self.flush(self.live[self.position]);
+                let [position, first, count] =
+                    [self.position as u32, first, count].map(|word| self.out.word(word));
+                let arguments = [self.machine.level, position, function, first, count];
+                let result = self.call_runtime(runtime::call_built_in as *const (), &arguments);
+                let result = self.unless_left(result);
+                self.set(dst, result, Kind::Object);
+            }
             Case::Function { id, .. }
-                if let Some(code) = self.vm.loaded_code(CodeId(id.0 >> 1)).filter(|it| can_call_directly(it, count)) =>
+                if let Some(code) =
+                    self.vm.loaded_code(CodeId(id.0 >> 1)).filter(|it| can_call_directly(it, count)) =>
             {
                 let object = self.object_of(function, types::FUNCTION);
                 let found = self.field(object, function::CODE_ID);
@@ -61,9 +79,19 @@ impl Lowering<'_> {
                 let len = self.len_of(object, of_type);
                 self.tag(len)
             }
+            BuiltIn::Int => self.int(Operand::Reg(first)),
+            BuiltIn::Truncate => {
+                let float = self.get(first);
+                let number = self.number_in(float);
+                // A NaN is not equal to itself.
+                self.guard_that(number, Condition::Equal, number);
+                let word = self.out.convert(Conversion::DoubleToWord, number);
+                self.tag_checked(word, true)
+            }
             BuiltIn::Abs => {
                 let int = self.int(Operand::Reg(first));
-                let (negated, is_negative) = (self.negate(int), self.out.compare_with(Condition::Less, int, 0));
+                let (negated, is_negative) =
+                    (self.negate(int), self.out.compare_with(Condition::Less, int, 0));
                 self.out.select(is_negative, negated, int)
             }
             BuiltIn::Min | BuiltIn::Max => {

@@ -64,7 +64,7 @@ impl Lowering<'_> {
     /// Joins all that leads to an op from before it, the interpreter included.
     pub(super) fn arrive(&mut self, position: usize) {
         (self.cursor, self.position) = (position, position);
-        let (head, site) = (self.heads.get(&position).copied(), &self.sites[position]);
+        let (head, site) = (self.assumed.heads.get(&position).copied(), &self.sites[position]);
         let mut join = self.ahead.remove(&position).flatten();
         let is_start = head.is_some() || matches!(self.op_at(position), Op::Enter);
         let is_entry = position == 0 || site.wants_entry() || is_start && site.has_run.get();
@@ -73,7 +73,8 @@ impl Lowering<'_> {
         }
         self.merge(&mut join);
         if is_entry {
-            let ints = join.map_or(0, |(_, state)| state.ints) & head.map_or(Registers::MAX, |head| head.ints);
+            let ints =
+                join.map_or(0, |(_, state)| state.ints) & head.map_or(Registers::MAX, |head| head.ints);
             self.enter(ints);
             self.merge(&mut join);
         }
@@ -97,6 +98,7 @@ impl Lowering<'_> {
         self.place(Some((label, State::default())));
         let budget = self.out.load(Cell::Word, self.machine.vm, field::BUDGET);
         self.out.set(self.budget, budget);
+        self.fetch_next_block();
         self.reload(self.live[self.position]);
         self.fail = self.stop_here();
         members(ints & self.live[self.position]).for_each(|register| _ = self.int(Operand::Reg(register)));
@@ -105,7 +107,10 @@ impl Lowering<'_> {
     pub(super) fn choose_entry(&mut self) {
         let Some((&(_, last), others)) = self.entries.split_last() else { return };
         for &(position, label) in others {
-            let (test, next) = (self.out.compare_with(Condition::Equal, self.machine.entry, position as u32), self.out.label());
+            let (test, next) = (
+                self.out.compare_with(Condition::Equal, self.machine.entry, position as u32),
+                self.out.label(),
+            );
             self.out.branch(test, label, next);
             self.out.place(next);
         }
@@ -114,8 +119,12 @@ impl Lowering<'_> {
 
     /// A label that leaves the op in hand to the interpreter, with the state as it is now.
     pub(super) fn stop_here(&mut self) -> Label {
+        self.stop_with(self.position as u32)
+    }
+
+    fn stop_with(&mut self, position: u32) -> Label {
         let label = self.out.cold_label();
-        self.stops.push((label, self.position, self.state));
+        self.stops.push((label, position, self.state));
         label
     }
 
@@ -124,8 +133,8 @@ impl Lowering<'_> {
         for (label, position, state) in std::mem::take(&mut self.stops) {
             if self.out.is_used(label) {
                 self.place(Some((label, state)));
-                self.flush(self.live[position]);
-                let position = self.out.word(position as u32);
+                self.flush(self.live[(position & !runtime::SPENT) as usize]);
+                let position = self.out.word(position);
                 self.out.set(reached, position);
                 self.publish_budget();
                 let common = *common.get_or_insert_with(|| self.out.cold_label());
@@ -142,7 +151,8 @@ impl Lowering<'_> {
     /// The frame has its registers, and the VM its budget.
     pub(super) fn stop_at(&mut self, position: Val) {
         self.out.store(Cell::Word, self.machine.vm, field::STOPPED, self.machine.level);
-        let (position, stopped) = (self.out.convert(Conversion::ZeroExtend, position), self.out.long(runtime::STOPPED));
+        let (position, stopped) =
+            (self.out.convert(Conversion::ZeroExtend, position), self.out.long(runtime::STOPPED));
         let result = self.out.binary(Operator::Or, position, stopped);
         self.out.finish_with(result);
     }
@@ -168,31 +178,42 @@ impl Lowering<'_> {
             return;
         }
         self.rebase(0);
-        self.position = target;
-        self.stop = self.stop_here();
+        self.stop = self.stop_with(target as u32 | runtime::SPENT);
         self.require_budget(0);
         let assumed = self.behind.get(&target).copied();
         match assumed.filter(|&(_, state)| state.meet(self.state) == state) {
             Some((label, _)) => self.leave_for(label),
             None => {
                 let hoped = State { ints: Registers::MAX, ..State::default() };
-                let head = self.heads.get(&target).map_or(hoped, |head| head.meet(self.state));
+                let head = self.assumed.heads.get(&target).map_or(hoped, |head| head.meet(self.state));
                 // If it is no news, nothing leads to the head from before it, and it has never run.
-                self.has_widened |= self.heads.insert(target, head) != Some(head);
-                self.leave_for(self.stop);
+                self.has_widened |= self.assumed.heads.insert(target, head) != Some(head);
+                let stop = self.stop_with(target as u32);
+                self.leave_for(stop);
             }
         }
     }
 
     /// Goes on at another op if the truth of `test` is `when`, after `prepare`.
-    pub(super) fn edge_with(&mut self, test: Val, when: bool, target: usize, cost: i32, prepare: impl FnOnce(&mut Self)) {
+    pub(super) fn edge_with(
+        &mut self,
+        test: Val,
+        when: bool,
+        target: usize,
+        cost: i32,
+        prepare: impl FnOnce(&mut Self),
+    ) {
         let (taken, passed) = (self.out.label(), self.out.label());
-        let (state, position, stop) = (self.state, self.position, self.stop);
-        if when { self.out.branch(test, taken, passed) } else { self.out.branch(test, passed, taken) }
+        let (state, stop) = (self.state, self.stop);
+        if when {
+            self.out.branch(test, taken, passed)
+        } else {
+            self.out.branch(test, passed, taken)
+        }
         self.out.place(taken);
         prepare(self);
         self.edge(target, cost);
-        (self.position, self.stop) = (position, stop);
+        self.stop = stop;
         self.place(Some((passed, state)));
     }
 
@@ -205,11 +226,14 @@ impl Lowering<'_> {
         let (start, target) = (self.position, self.target(jump));
         let comes_back = |position: usize| {
             let op = self.op_at(position);
-            effects::jump_of(op).is_some_and(|jump| position.wrapping_add_signed(jump.by as isize) == start + 1)
+            effects::jump_of(op)
+                .is_some_and(|jump| position.wrapping_add_signed(jump.by as isize) == start + 1)
                 && !matches!(op, Op::Jump(_) | Op::Repeat { .. })
         };
         let nearby = target..self.sites.len().min(target + LONGEST_TEST);
-        let Some(last) = nearby.into_iter().find(|&it| target > start && start == self.cursor && comes_back(it)) else {
+        let Some(last) =
+            nearby.into_iter().find(|&it| target > start && start == self.cursor && comes_back(it))
+        else {
             return self.edge(target, jump.cost);
         };
         self.state.owed = self.state.owed.wrapping_add(jump.cost);
@@ -226,7 +250,8 @@ impl Lowering<'_> {
     /// The jump of the op in hand, which is taken if the truth of `test` is `when`.
     pub(super) fn branch(&mut self, test: Val, when: bool, jump: Jump) {
         let (position, target) = (self.position, self.target(jump));
-        let is_steady = !self.state.may_be_spent && !self.sites[position].often_misses() && self.fail == self.stop;
+        let is_steady =
+            !self.state.may_be_spent && !self.sites[position].often_misses() && self.fail == self.stop;
         let Some((passed_end, merged, cost)) = self.arms(target).filter(|_| is_steady) else {
             return self.edge_if(test, when, target, jump.cost);
         };
@@ -244,7 +269,8 @@ impl Lowering<'_> {
             if when { this.out.select(test, taken, passed) } else { this.out.select(test, passed, taken) }
         };
         let chosen = Vec::from_iter(changed.into_iter().filter_map(|register| {
-            let [taken, passed] = [&taken, &passed].map(|arm| arm.iter().rfind(|it| it.0 == register).map(|it| (it.1, it.2)));
+            let [taken, passed] =
+                [&taken, &passed].map(|arm| arm.iter().rfind(|it| it.0 == register).map(|it| (it.1, it.2)));
             // The old value of a local that is dead is not at hand.
             let is_known = taken.is_some() && passed.is_some() || self.live[position] & only(register) != 0;
             let [taken, passed] =
@@ -254,10 +280,12 @@ impl Lowering<'_> {
         }));
         chosen.into_iter().for_each(|(register, value, kind)| self.set(register, value, kind));
 
-        let (budget, extra) = (self.out.get(self.budget), jump.cost.wrapping_sub(cost));
-        let refunded = self.out.with(Operator::Subtract, budget, extra as u32);
-        let budget = choose(self, refunded, budget);
-        self.out.set(self.budget, budget);
+        if jump.cost != cost {
+            let budget = self.out.get(self.budget);
+            let refunded = self.out.with(Operator::Subtract, budget, jump.cost.wrapping_sub(cost) as u32);
+            let budget = choose(self, refunded, budget);
+            self.out.set(self.budget, budget);
+        }
         self.edge(merged, cost);
     }
 
@@ -265,7 +293,9 @@ impl Lowering<'_> {
     fn arms(&self, target: usize) -> Option<(usize, usize, i32)> {
         let first = Some(self.position + 1).filter(|&first| first < target)?;
         let (end, merged, cost) = match self.op_at(target - 1) {
-            Op::Jump(jump) if jump.by > 0 && jump.cost <= 0 => (target - 1, target - 1 + jump.by as usize, jump.cost),
+            Op::Jump(jump) if jump.by > 0 && jump.cost <= 0 => {
+                (target - 1, target - 1 + jump.by as usize, jump.cost)
+            }
             _ => (target, target, 0),
         };
         let are_harmless = [first..end, target..merged]
@@ -277,11 +307,14 @@ impl Lowering<'_> {
     /// Whether the op is quick, and changes only one of the registers that are variables.
     fn is_harmless(&self, position: usize) -> bool {
         use ferrule_compiler::bytecode::BinaryOp::{FloorDivide, Modulo};
-        let (cases, is_variable) = (self.cases_at(position), |dst: Reg| only(dst) != 0);
+        let (cases, is_variable) = (self.cases_at(position), |dst: Reg| self.variable(dst).is_some());
         let is_plain = match self.op_at(position) {
             Op::Word { op: WordOp::FloorDivide | WordOp::Modulo, .. } => false,
-            Op::Word { op: WordOp::ShiftLeft | WordOp::ShiftRight | WordOp::ShiftRightUnsigned, right: Source::Reg(_), .. }
-                if self.checks_shifts() => false,
+            Op::Word {
+                op: WordOp::ShiftLeft | WordOp::ShiftRight | WordOp::ShiftRightUnsigned,
+                right: Source::Reg(_),
+                ..
+            } if self.checks_shifts() => false,
             Op::Move { dst, .. } | Op::Const { dst, .. } | Op::Word { dst, .. } => is_variable(dst),
             on_register!(Binary { dst, op, .. }) | on_constant!(Binary { dst, op, .. }) => {
                 is_variable(dst) && cases == [Case::Ints] && !matches!(op.plain(), FloorDivide | Modulo)

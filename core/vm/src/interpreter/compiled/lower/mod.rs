@@ -4,21 +4,26 @@
 //! cases: a failed guard leads to the next, and the last to the interpreter. A case changes nothing that
 //! the next could see until all its guards have passed.
 
+mod allocation;
 mod calls;
 mod control;
+mod help;
 mod memory;
 mod numbers;
 mod objects;
+mod registers;
+mod wide;
 mod words;
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 use std::rc::Rc;
 
-use ferrule_native::{Cell, Condition, Conversion, Function, Label, Operator, Ty, Val, Var};
+use ferrule_native::{Function, Label, Ty, Val, Var};
 use rustc_hash::FxHashMap;
 
-use super::effects::{self, Registers, members, only};
-use super::runtime::{self, Shortcut, field};
+use super::effects::{self, Registers};
+use super::runtime;
 use super::site::{Case, Site};
 use crate::code::Code;
 use crate::code::op::{Op, Reg};
@@ -27,6 +32,9 @@ use crate::vm::Vm;
 
 /// In a function of no more ops, those that need no watching are compiled even if they have not run.
 const SMALL_FUNCTION: usize = 300;
+/// The registers that get a variable, and how many of those the frame may lack. More would only slow the compiling.
+const MAX_VARIABLES: usize = 32;
+const MAX_DIRTY: u32 = 14;
 
 pub(super) struct Lowered {
     pub(super) function: Function,
@@ -73,22 +81,40 @@ enum Operand {
     Const(Value),
 }
 
+/// The function is written again until these hold.
+#[derive(Default)]
+struct Assumptions {
+    /// The state where a jump back lands.
+    heads: BTreeMap<usize, State>,
+    /// Whether it takes blocks of the heap by itself.
+    allocates: bool,
+    /// For an op that checks a pointer: the items before and after its own that the check is to cover.
+    spans: FxHashMap<usize, RangeInclusive<i32>>,
+}
+
 struct Lowering<'a> {
     vm: &'a Vm,
     code: &'a Code,
     sites: &'a [Site],
+    /// The registers that have a variable, and which of them are live before each op.
+    kept: Registers,
     live: &'a [Registers],
-    /// What is assumed where a jump back lands. The function is written again until these hold.
-    heads: &'a mut BTreeMap<usize, State>,
+    assumed: &'a mut Assumptions,
     has_widened: bool,
 
     out: Function,
     machine: Machine,
     variables: Vec<Var>,
     budget: Var,
-    /// The number from which each of these ints was made, and the double from which each of these floats was.
+    next_block: Var,
+    /// What some objects were made from: small ints from words, ints from longs, and floats from doubles.
     numbers: FxHashMap<Val, Val>,
+    longs: FxHashMap<Val, Val>,
     doubles: FxHashMap<Val, Val>,
+    /// By the pointer, and the part of the index that is no constant.
+    checked: FxHashMap<(Val, Option<Val>, u32), words::Checked>,
+    /// Registers that keep one value after an op.
+    constants: FxHashMap<Reg, (usize, Value)>,
 
     /// How far the function is written, and the op in hand, which may be a copy of a later one.
     cursor: usize,
@@ -99,12 +125,14 @@ struct Lowering<'a> {
     /// Where a failed guard leads, and where the op is left to the interpreter.
     fail: Label,
     stop: Label,
+    left: Label,
     /// While both arms of a branch are computed: what the one in hand has assigned.
     tentative: Option<Vec<(Reg, Val, Kind)>>,
 
     ahead: BTreeMap<usize, Join>,
     behind: BTreeMap<usize, (Label, State)>,
-    stops: Vec<(Label, usize, State)>,
+    /// With the position to report.
+    stops: Vec<(Label, u32, State)>,
     entries: Vec<(usize, Label)>,
     callees: Vec<Rc<Code>>,
 }
@@ -120,16 +148,23 @@ struct Machine {
 }
 
 pub(super) fn lower(vm: &Vm, code: &Code) -> Lowered {
-    let (live, mut heads) = (effects::live_before_each(&code.body), BTreeMap::new());
+    let kept = effects::busiest(&code.body, MAX_VARIABLES);
+    let (live, mut assumed) = (effects::live_before_each(&code.body, kept), Assumptions::default());
     loop {
-        if let Some(lowered) = Lowering::new(vm, code, &live, &mut heads).run() {
+        if let Some(lowered) = Lowering::new(vm, code, kept, &live, &mut assumed).run() {
             return lowered;
         }
     }
 }
 
 impl<'a> Lowering<'a> {
-    fn new(vm: &'a Vm, code: &'a Code, live: &'a [Registers], heads: &'a mut BTreeMap<usize, State>) -> Self {
+    fn new(
+        vm: &'a Vm,
+        code: &'a Code,
+        kept: Registers,
+        live: &'a [Registers],
+        assumed: &'a mut Assumptions,
+    ) -> Self {
         let (mut out, [own, memory, registers, level, entry]) =
             Function::new([Ty::Long, Ty::Long, Ty::Long, Ty::Word, Ty::Word]);
         let count = code.body.register_count.min(Registers::BITS);
@@ -138,13 +173,18 @@ impl<'a> Lowering<'a> {
             vm,
             code,
             sites: &code.history().sites,
+            kept,
             live,
-            heads,
+            assumed,
             has_widened: false,
             machine: Machine { vm: own, memory, registers, level, entry },
             variables: (0..count).map(|_| out.variable(Ty::Word)).collect(),
             budget: out.variable(Ty::Word),
+            next_block: out.variable(Ty::Word),
             numbers: FxHashMap::default(),
+            longs: FxHashMap::default(),
+            checked: FxHashMap::default(),
+            constants: effects::constants(&code.body),
             doubles: FxHashMap::default(),
             cursor: 0,
             position: 0,
@@ -152,6 +192,7 @@ impl<'a> Lowering<'a> {
             is_reached: false,
             fail: out.label(),
             stop: out.label(),
+            left: out.cold_label(),
             tentative: None,
             out,
             ahead,
@@ -162,7 +203,7 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    /// `None` if an assumption about a loop proved wrong.
+    /// `None` if an assumption proved wrong.
     fn run(mut self) -> Option<Lowered> {
         let choice = self.out.label();
         self.out.jump(choice);
@@ -173,6 +214,11 @@ impl<'a> Lowering<'a> {
             }
         }
         self.write_stops();
+        if self.out.is_used(self.left) {
+            self.out.place(self.left);
+            let result = self.out.long(runtime::LEFT);
+            self.out.finish_with(result);
+        }
         self.out.place(choice);
         self.choose_entry();
         let entries = self.entries.iter().map(|&(position, _)| position).collect();
@@ -193,8 +239,12 @@ impl<'a> Lowering<'a> {
     fn op(&mut self, position: usize) {
         self.position = position;
         let (op, site, cases) = (self.op_at(position), &self.sites[position], self.cases_at(position));
-        let steps = effects::is_stepped(op) && site.has_run.get() && (cases.is_empty() || site.often_misses());
+        let steps =
+            effects::is_stepped(op) && site.has_run.get() && (cases.is_empty() || site.often_misses());
         let jump = effects::jump_of(op).filter(|_| !cases.is_empty());
+        if (self.state.dirty & self.live[position]).count_ones() > MAX_DIRTY {
+            self.flush(self.live[position]);
+        }
         // Paying for a jump back beforehand leaves nothing to do between the test and the loop's head.
         if let Some(jump) = jump.filter(|jump| jump.by <= 0) {
             self.rebase(-jump.cost);
@@ -230,7 +280,7 @@ impl<'a> Lowering<'a> {
                 return self.place(after);
             }
             self.position = position;
-            let may_be_spent = before.may_be_spent || case == Case::Shortcut;
+            let may_be_spent = before.may_be_spent || matches!(case, Case::Shortcut | Case::Wide);
             self.place(Some((fail, State { may_be_spent, ..before })));
         }
         self.step(op);
@@ -263,191 +313,10 @@ impl<'a> Lowering<'a> {
             Op::ReturnConst { value, cost } => self.finish(Operand::Const(value), cost),
             Op::Call { .. } | Op::CallMethod { .. } => self.call(op, case),
             _ => {
-                let written = self.word_case(op, case) || self.number_case(op, case) || self.object_case(op, case);
+                let written =
+                    self.word_case(op, case) || self.number_case(op, case) || self.object_case(op, case);
                 assert!(written, "only an op that has machine code has a case");
             }
         }
-    }
-
-    fn assigned(&self, register: Reg) -> Option<(Val, Kind)> {
-        let found = self.tentative.as_ref()?.iter().rfind(|&&(assigned, ..)| assigned == register);
-        found.map(|&(_, value, kind)| (value, kind))
-    }
-
-    fn get(&mut self, register: Reg) -> Val {
-        match (self.assigned(register), self.variables.get(register as usize)) {
-            (Some((value, _)), _) => value,
-            (None, Some(&variable)) => self.out.get(variable),
-            (None, None) => self.load_register(register),
-        }
-    }
-
-    fn kind_of(&self, register: Reg) -> Kind {
-        let known = if self.state.ints & only(register) != 0 { Kind::Int } else { Kind::Object };
-        self.assigned(register).map_or(known, |(_, kind)| kind)
-    }
-
-    fn value(&mut self, operand: Operand) -> Val {
-        match operand {
-            Operand::Reg(register) => self.get(register),
-            Operand::Const(value) => self.out.word(value.0),
-        }
-    }
-
-    fn set(&mut self, register: Reg, value: Val, kind: Kind) {
-        if let Some(assigned) = &mut self.tentative {
-            return assigned.push((register, value, kind));
-        }
-        let bit = only(register);
-        self.state.ints = self.state.ints & !bit | if kind == Kind::Int { bit } else { 0 };
-        self.state.dirty |= bit;
-        if let Some(&variable) = self.variables.get(register as usize) {
-            self.out.set(variable, value);
-        }
-        // A local keeps its object alive even if it is never read again.
-        if bit == 0 || kind == Kind::Object && self.code.body.object_locals & bit != 0 {
-            self.store_register(register, value);
-        }
-    }
-
-    fn load_register(&mut self, register: Reg) -> Val {
-        self.out.load(Cell::Word, self.machine.registers, register as i32 * 4)
-    }
-
-    fn store_register(&mut self, register: Reg, value: Val) {
-        self.out.store(Cell::Word, self.machine.registers, register as i32 * 4, value);
-        self.state.dirty &= !only(register);
-    }
-
-    /// Gives the frame those of `wanted` that it lacks.
-    fn flush(&mut self, wanted: Registers) {
-        for register in members(self.state.dirty & wanted) {
-            let value = self.get(register);
-            self.store_register(register, value);
-        }
-    }
-
-    fn reload(&mut self, registers: Registers) {
-        for register in members(registers) {
-            let value = self.load_register(register);
-            self.out.set(self.variables[register as usize], value);
-        }
-    }
-
-    /// Goes on only if `test`, a truth or a number, is not zero.
-    fn guard(&mut self, test: Val) {
-        self.out.jump_if(test, false, self.fail);
-    }
-
-    fn guard_not(&mut self, test: Val) {
-        self.out.jump_if(test, true, self.fail);
-    }
-
-    fn guard_that(&mut self, left: Val, condition: Condition, right: Val) {
-        let test = self.out.compare(condition, left, right);
-        self.guard(test);
-    }
-
-    fn guard_with(&mut self, left: Val, condition: Condition, right: u32) {
-        let test = self.out.compare_with(condition, left, right);
-        self.guard(test);
-    }
-
-    /// The tagged word of an operand that must be a small int.
-    fn int(&mut self, operand: Operand) -> Val {
-        let value = self.value(operand);
-        match operand {
-            Operand::Const(value) if value.is_small() => {}
-            Operand::Reg(register) if self.kind_of(register) == Kind::Int => {}
-            _ => {
-                let tag = self.out.with(Operator::And, value, 1);
-                self.guard(tag);
-                if let Operand::Reg(register) = operand
-                    && self.assigned(register).is_none()
-                {
-                    self.state.ints |= only(register);
-                }
-            }
-        }
-        value
-    }
-
-    fn publish_budget(&mut self) {
-        let budget = self.out.get(self.budget);
-        let budget = self.out.with(Operator::Subtract, budget, self.state.owed as u32);
-        self.out.store(Cell::Word, self.machine.vm, field::BUDGET, budget);
-    }
-
-    fn fetch_budget(&mut self) {
-        let budget = self.out.load(Cell::Word, self.machine.vm, field::BUDGET);
-        let budget = self.out.with(Operator::Add, budget, self.state.owed as u32);
-        self.out.set(self.budget, budget);
-        self.state.may_be_spent = true;
-    }
-
-    /// Calls one of `runtime`'s functions, which may use the budget.
-    fn call_runtime(&mut self, function: *const (), arguments: &[Val]) -> Val {
-        self.publish_budget();
-        let address = self.out.long(function.expose_provenance() as u64);
-        let result = self.out.call(address, &[&[self.machine.vm], arguments].concat());
-        self.fetch_budget();
-        result
-    }
-
-    /// The word that a function of `runtime` gave, unless it failed.
-    fn succeeded(&mut self, result: Val) -> Val {
-        let zero = self.out.long(0);
-        self.guard_that(result, Condition::MoreEqual, zero);
-        self.out.convert(Conversion::LowWord, result)
-    }
-
-    fn shortcut(&mut self, shortcut: Shortcut, arguments: &[Val]) -> Val {
-        let mut arguments = arguments.to_vec();
-        arguments.resize(3, self.out.word(0));
-        let result = self.call_runtime(shortcut as *const (), &arguments);
-        self.succeeded(result)
-    }
-
-    /// As `shortcut`, for one that allocates nothing and so leaves the budget alone.
-    fn free_shortcut(&mut self, shortcut: Shortcut, arguments: &[Val]) -> Val {
-        let mut arguments = [&[self.machine.vm], arguments].concat();
-        arguments.resize(4, self.out.word(0));
-        let address = self.out.long((shortcut as *const ()).expose_provenance() as u64);
-        let result = self.out.call(address, &arguments);
-        self.succeeded(result)
-    }
-
-    /// Has the interpreter run the op, and goes on where it says.
-    fn step(&mut self, op: Op) {
-        let (position, changed) = (self.position, effects::effect(op).may_change);
-        self.flush(self.live[position]);
-        let here = self.out.word(position as u32);
-        let result = self.call_runtime(runtime::step as *const (), &[self.machine.level, here]);
-        let (left, elsewhere) = (self.out.cold_label(), self.out.cold_label());
-        self.fail = left;
-        let reached = self.succeeded(result);
-        self.state.ints &= !changed;
-        self.state.dirty &= !changed;
-
-        let successors = effects::successors(op, position);
-        let live = successors.iter().fold(0, |set, &next| set | self.live[next]);
-        self.reload(changed & live);
-        for &target in successors.iter().filter(|&&target| target != position + 1) {
-            let test = self.out.compare_with(Condition::Equal, reached, target as u32);
-            self.edge_if(test, true, target, 0);
-        }
-        let (next, falls_through) = (self.out.label(), successors.contains(&(position + 1)));
-        if falls_through && !matches!(op, Op::EndFinally { .. }) {
-            self.out.jump(next);
-        } else {
-            let test = self.out.compare_with(Condition::Equal, reached, position as u32 + 1);
-            if falls_through { self.out.branch(test, next, elsewhere) } else { self.out.jump(elsewhere) }
-            self.out.place(elsewhere);
-            self.stop_at(reached);
-        }
-        self.out.place(left);
-        let result = self.out.long(runtime::LEFT);
-        self.out.finish_with(result);
-        self.place(falls_through.then_some((next, self.state)));
     }
 }

@@ -14,14 +14,18 @@ use crate::types;
 use crate::value::Value;
 
 /// Where a float has its number.
-const NUMBER: i32 = 8;
+pub(super) const NUMBER: i32 = 8;
 
 impl Lowering<'_> {
     pub(super) fn number_case(&mut self, op: Op, case: Case) -> bool {
         use Operand::{Const, Reg};
         match op {
-            on_register!(Binary { dst, left, right, op }) => self.binary(op, dst, [Reg(left), Reg(right)], case),
-            on_constant!(Binary { dst, left, right, op }) => self.binary(op, dst, [Reg(left), Const(right)], case),
+            on_register!(Binary { dst, left, right, op }) => {
+                self.binary(op, dst, [Reg(left), Reg(right)], case)
+            }
+            on_constant!(Binary { dst, left, right, op }) => {
+                self.binary(op, dst, [Reg(left), Const(right)], case)
+            }
             Op::Branch(Branch { left, right, jump, op, when, .. }) => {
                 let test = self.compare(op, [Reg(left), Reg(right)], case);
                 self.branch(test, when, jump);
@@ -42,8 +46,12 @@ impl Lowering<'_> {
                 let test = self.truth(src, case);
                 self.branch(test, when, jump);
             }
-            Op::Count { step, counter, variable, limit, jump, .. } => self.count(step, counter, variable, Reg(limit), jump),
-            Op::CountConst { step, counter, variable, limit, jump, .. } => self.count(step, counter, variable, Const(limit), jump),
+            Op::Count { step, counter, variable, limit, jump, .. } => {
+                self.count(step, counter, variable, Reg(limit), jump)
+            }
+            Op::CountConst { step, counter, variable, limit, jump, .. } => {
+                self.count(step, counter, variable, Const(limit), jump)
+            }
             Op::Unary { op, dst, src } => {
                 let (result, kind) = self.unary(op, src, case);
                 self.set(dst, result, kind);
@@ -96,15 +104,6 @@ impl Lowering<'_> {
         self.out.load(Cell::Double, float.0, NUMBER)
     }
 
-    pub(super) fn new_float(&mut self, number: Val) -> Val {
-        let result = self.call_runtime(runtime::float as *const (), &[number]);
-        let float = self.succeeded(result);
-        if self.vm.float == FloatWidth::Double {
-            self.doubles.insert(float, number);
-        }
-        float
-    }
-
     fn doubles(&mut self, operands: [Operand; 2], are_ints: [bool; 2]) -> [Val; 2] {
         [0, 1].map(|side| {
             if !are_ints[side] {
@@ -123,6 +122,7 @@ impl Lowering<'_> {
 
     fn binary(&mut self, op: BinaryOp, dst: Reg, operands: [Operand; 2], case: Case) {
         let (result, kind) = match case {
+            Case::Wide => (self.on_wide(op.plain(), operands), Kind::Scalar),
             Case::Shortcut => {
                 let [left, right] = operands.map(|operand| self.value(operand));
                 let code = self.out.word(op as u32);
@@ -158,7 +158,9 @@ impl Lowering<'_> {
         let [even_left, even_right] = [left, right].map(|int| self.out.with(Operator::Add, int, u32::MAX));
         let number = self.untag(right);
         let constant = self.out.constant(number);
-        if matches!(op, BinaryOp::Lshift | BinaryOp::Rshift) && constant.is_none_or(|count| count >= u32::BITS) {
+        if matches!(op, BinaryOp::Lshift | BinaryOp::Rshift)
+            && constant.is_none_or(|count| count >= u32::BITS)
+        {
             self.guard_with(number, Condition::Below, u32::BITS);
         }
         let untagged = match op {
@@ -207,7 +209,8 @@ impl Lowering<'_> {
             Case::Truth => {
                 // They are the first three immediates.
                 let distance = self.out.with(Operator::Subtract, value, Value::NONE.0);
-                let place = self.out.with(Operator::RotateRight, distance, (Value::FALSE.0 - Value::NONE.0).ilog2());
+                let place =
+                    self.out.with(Operator::RotateRight, distance, (Value::FALSE.0 - Value::NONE.0).ilog2());
                 self.guard_with(place, Condition::Below, 3);
                 self.out.compare_with(Condition::Equal, value, Value::TRUE.0)
             }
@@ -234,7 +237,8 @@ impl Lowering<'_> {
     }
 
     fn count(&mut self, step: i16, counter: Reg, variable: Reg, limit: Operand, jump: Jump) {
-        let (Op::Branch(Branch { op, when, .. }) | Op::BranchConst(Branch { op, when, .. })) = self.op_at(self.position + 1)
+        let (Op::Branch(Branch { op, when, .. }) | Op::BranchConst(Branch { op, when, .. })) =
+            self.op_at(self.position + 1)
         else {
             return self.leave_for(self.fail);
         };

@@ -1,10 +1,11 @@
 //! Variables, attributes, items and loops over sequences.
 
-use ferrule_native::{Cell, Condition, Operator, Val};
+use ferrule_native::{Cell, Condition, Conversion, Operator, Val};
 
 use super::memory::Host;
 use super::{Kind, Lowering, Operand};
 use crate::code::op::{Jump, Op, Reg};
+use crate::interpreter::compiled::effects::run;
 use crate::interpreter::compiled::runtime::{self, tag_of};
 use crate::interpreter::compiled::site::{Case, Sequence};
 use crate::objects::{array, list, table, tuple};
@@ -56,15 +57,23 @@ impl Lowering<'_> {
                 self.guard(value);
                 self.set_field(entry, 1, value);
             }
-            (Op::LoadAttr { dst, object, name, .. } | Op::LoadStatic { is_method: false, dst, object, name, .. }, _) => {
+            (
+                Op::LoadAttr { dst, object, name, .. }
+                | Op::LoadStatic { is_method: false, dst, object, name, .. },
+                _,
+            ) => {
                 self.member(dst, object, name, case, false);
             }
             (Op::LoadMethod { dst, object, name, .. } | Op::LoadStatic { dst, object, name, .. }, _) => {
                 self.member(dst, object, name, case, true);
             }
 
-            (Op::LoadItem { dst, object, index }, _) => self.load_item(dst, object, Operand::Reg(index), case),
-            (Op::LoadItemConst { dst, object, index }, _) => self.load_item(dst, object, Operand::Const(index), case),
+            (Op::LoadItem { dst, object, index }, _) => {
+                self.load_item(dst, object, Operand::Reg(index), case)
+            }
+            (Op::LoadItemConst { dst, object, index }, _) => {
+                self.load_item(dst, object, Operand::Const(index), case)
+            }
             (Op::StoreItem { object, index, src }, _) => self.store_item(object, index, src, case),
             (Op::UnpackInto { count, src, targets }, Case::Item(sequence)) => {
                 let items = self.items(src, sequence);
@@ -73,17 +82,29 @@ impl Lowering<'_> {
                     let place = self.out.word(place);
                     self.item(items, place).0
                 }));
-                targets.into_iter().zip(values).for_each(|(target, value)| self.set(target, value, Kind::Object));
+                targets
+                    .into_iter()
+                    .zip(values)
+                    .for_each(|(target, value)| self.set(target, value, Kind::Object));
             }
             (Op::NewTuple { dst, first, .. }, _) => {
-                let items = [first, first + 1].map(|register| self.get(register));
-                let pair = self.shortcut(runtime::pair, &items);
+                let [first, second] = [first, first + 1].map(|register| self.get(register));
+                let pair = self.new_pair(first, second);
                 self.set(dst, pair, Kind::Object);
             }
             (Op::Insert { into, item, .. }, _) => self.append(into, item),
 
             (Op::StartLoop { iterator, src }, _) => self.start_loop(iterator, src, case),
-            (Op::ForNext { dst, iterator, jump }, _) => self.next(dst, iterator, case, self.target(jump), jump.cost),
+            (Op::ForNext { dst, iterator, jump }, Case::Shortcut) => {
+                let result = self.next_by_shortcut(iterator);
+                let item = self.succeeded(result);
+                let is_done = self.out.compare_with(Condition::Equal, item, Value::DONE.0);
+                self.edge_if(is_done, true, self.target(jump), jump.cost);
+                self.set(dst, item, Kind::Object);
+            }
+            (Op::ForNext { dst, iterator, jump }, _) => {
+                self.next(dst, iterator, case, self.target(jump), jump.cost)
+            }
             (Op::Repeat { dst, iterator, jump }, _) => self.repeat(dst, iterator, jump, case),
             _ => return false,
         }
@@ -321,12 +342,33 @@ impl Lowering<'_> {
         self.set(dst, value, Kind::Int);
     }
 
+    fn next_by_shortcut(&mut self, iterator: Reg) -> Val {
+        self.flush(run(iterator, 4));
+        let offset = self.out.long(u64::from(iterator) * 4);
+        let words = self.out.binary(Operator::Add, self.machine.registers, offset);
+        let result = self.call_runtime(runtime::next as *const (), &[words]);
+        self.state.ints &= !run(iterator, 4);
+        self.reload(run(iterator, 4));
+        result
+    }
+
     fn repeat(&mut self, dst: Reg, iterator: Reg, jump: Jump, case: Case) {
         let head = self.target(jump);
         let Op::ForNext { jump: out, .. } = self.op_at(head) else { return self.leave_for(self.fail) };
-        // A float is allocated at the loop's head, where the budget has been looked at.
+        // The interpreter, too, leaves a float to the loop's head.
         if matches!(case, Case::Item(Sequence::Packed(_, item)) if item.is_float()) {
             return self.edge(head, jump.cost);
+        }
+        if case == Case::Shortcut {
+            // The loop's head deals with the end, and with all that has no shortcut.
+            let (result, zero) = (self.next_by_shortcut(iterator), self.out.long(0));
+            let (item, done) = (self.out.convert(Conversion::LowWord, result), self.out.word(Value::DONE.0));
+            let has_failed = self.out.compare(Condition::Less, result, zero);
+            let item = self.out.select(has_failed, done, item);
+            let is_done = self.out.compare(Condition::Equal, item, done);
+            self.edge_if(is_done, true, head, jump.cost);
+            self.set(dst, item, Kind::Object);
+            return self.edge(head + 1, jump.cost);
         }
         let end = head.wrapping_add_signed(out.by as isize);
         self.next(dst, iterator, case, end, jump.cost.wrapping_add(out.cost));

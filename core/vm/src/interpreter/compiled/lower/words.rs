@@ -7,9 +7,24 @@ use super::{Kind, Lowering, Operand};
 use crate::address_space::Width;
 use crate::code::op::{Op, Reg};
 use crate::code::word::{Source, Test, WordOp, shift_mask};
+use crate::heap::ADDRESS_MASK;
 use crate::interpreter::compiled::runtime;
 use crate::interpreter::compiled::site::{Case, Dividends};
 use crate::objects::array;
+
+/// Items at most this far from one that is checked share its check. That is far less than any heap.
+const NEAR_ITEMS: u32 = 64;
+
+/// A run of a pointer's items that is known to be in the heap.
+#[derive(Clone, Copy)]
+pub(super) struct Checked {
+    /// The op that checked, and the constant in its index.
+    position: usize,
+    added: u32,
+    /// The first of the items: how far it is from that op's, and where it is in the heap.
+    first: i32,
+    offset: Val,
+}
 
 pub(super) fn condition(test: Test) -> Condition {
     match test {
@@ -88,6 +103,9 @@ impl Lowering<'_> {
         let constant = self.out.constant(right);
         let operator = match op {
             WordOp::Add => Operator::Add,
+            WordOp::Subtract if let Some(word) = constant => {
+                return self.out.with(Operator::Add, left, word.wrapping_neg());
+            }
             WordOp::Subtract => Operator::Subtract,
             WordOp::Multiply => Operator::Multiply,
             WordOp::And => Operator::And,
@@ -120,7 +138,8 @@ impl Lowering<'_> {
     /// The floor of the quotient, or the remainder that goes with it. The divisor must be positive.
     pub(super) fn divide(&mut self, left: Val, right: Val, wants_rest: bool) -> Val {
         let constant = self.out.constant(right).filter(|&divisor| divisor as i32 > 0);
-        let (dividends, power) = (self.sites[self.position].dividends.get(), constant.filter(|it| it.is_power_of_two()));
+        let (dividends, power) =
+            (self.sites[self.position].dividends.get(), constant.filter(|it| it.is_power_of_two()));
         if let Some(divisor) = power.filter(|_| wants_rest) {
             return self.out.with(Operator::And, left, divisor - 1);
         } else if constant.is_none() {
@@ -130,7 +149,10 @@ impl Lowering<'_> {
             let twice = self.out.with(Operator::ShiftLeft, right, 1);
             self.guard_with(left, Condition::MoreEqual, 0);
             self.guard_that(left, Condition::Below, twice);
-            let (less, is_rest) = (self.out.binary(Operator::Subtract, left, right), self.out.compare(Condition::Less, left, right));
+            let (less, is_rest) = (
+                self.out.binary(Operator::Subtract, left, right),
+                self.out.compare(Condition::Less, left, right),
+            );
             return self.out.select(is_rest, left, less);
         }
         // The complement of a negative number is not negative, and its quotient is the floor's complement.
@@ -164,27 +186,56 @@ impl Lowering<'_> {
         self.out.binary(Operator::Subtract, left, whole)
     }
 
-    /// Where on the host a pointer's item is. It must be in the heap, and aligned if the board needs that.
+    /// Where on the host a pointer's item is. One check does for `p[i - 1]`, `p[i]` and `p[i + 1]`.
     fn pointed(&mut self, width: Width, base: Reg, index: Source) -> (Cell, Val, i32) {
-        let (heap, shift) = (self.vm.plain_range(), width.bytes().ilog2());
         let (base, index) = (self.get(base), self.source(index));
-        let distance = self.out.with(Operator::ShiftLeft, index, shift);
-        let address = self.out.binary(Operator::Add, base, distance);
-        let offset = self.out.with(Operator::Add, address, heap.address.wrapping_neg());
-        let last = heap.len - width.bytes();
-        if self.vm.faults_on_unaligned() {
-            // Stray low bits come out on top, so one test does for both.
-            let place = self.out.with(Operator::RotateRight, offset, shift);
-            self.guard_with(place, Condition::BelowEqual, last >> shift);
-        } else {
-            self.guard_with(offset, Condition::BelowEqual, last);
+        let (varying, added) = self.out.split(index);
+        let (key, shares) = ((base, varying, width.bytes()), !self.sites[self.position].often_misses());
+        let is_near =
+            |it: &Checked| shares && (added.wrapping_sub(it.added) as i32).unsigned_abs() <= NEAR_ITEMS;
+        let checked = self.checked.get(&key).copied().filter(is_near).unwrap_or_else(|| {
+            let checked = self.check_pointer(width, base, varying, added);
+            if shares {
+                self.checked.insert(key, checked);
+            }
+            checked
+        });
+
+        let distance = added.wrapping_sub(checked.added) as i32;
+        let span = self.assumed.spans.entry(checked.position).or_insert(0..=0);
+        if !span.contains(&distance) {
+            *span = distance.min(*span.start())..=distance.max(*span.end());
+            self.has_widened = true;
         }
         let cell = match width {
             Width::Byte => Cell::U8,
             Width::Half => Cell::U16,
             Width::Word => Cell::Word,
         };
-        (cell, self.at_offset(offset), (heap.address & crate::heap::ADDRESS_MASK) as i32)
+        let heap = (self.vm.plain_range().address & ADDRESS_MASK) as i32;
+        (cell, self.at_offset(checked.offset), heap + (distance - checked.first) * width.bytes() as i32)
+    }
+
+    /// The items must be in the heap, and aligned if the board needs that.
+    fn check_pointer(&mut self, width: Width, base: Val, varying: Option<Val>, added: u32) -> Checked {
+        let (heap, shift) = (self.vm.plain_range(), width.bytes().ilog2());
+        let (first, last) =
+            self.assumed.spans.get(&self.position).map_or((0, 0), |span| span.clone().into_inner());
+        let address = varying.map_or(base, |index| {
+            let distance = self.out.with(Operator::ShiftLeft, index, shift);
+            self.out.binary(Operator::Add, base, distance)
+        });
+        let constant = (added.wrapping_add_signed(first) << shift).wrapping_sub(heap.address);
+        let offset = self.out.with(Operator::Add, address, constant);
+        let highest = heap.len - ((last.abs_diff(first) + 1) << shift);
+        if self.vm.faults_on_unaligned() {
+            // Stray low bits come out on top, so one test does for both.
+            let place = self.out.with(Operator::RotateRight, offset, shift);
+            self.guard_with(place, Condition::BelowEqual, highest >> shift);
+        } else {
+            self.guard_with(offset, Condition::BelowEqual, highest);
+        }
+        Checked { position: self.position, added, first, offset }
     }
 
     fn to_word(&mut self, ty: Type, src: Reg, case: Case) -> Val {
