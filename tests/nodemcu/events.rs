@@ -93,11 +93,13 @@ fn an_error_in_a_callback_ends_the_run_unless_it_is_handled() {
     let Outcome::Raised(uncaught) = ran.outcome else { panic!("{:?}", ran.outcome) };
     assert_eq!((&*uncaught.message, uncaught.frames.last().unwrap().line, &*ran.printed), ("boom", 2, ""));
 
-    assert!(on("esp32").run("node.task.post(function() error() end)").errors.contains("stack traceback:"));
+    assert!(matches!(on("esp32").run("node.task.post(function() error() end)").outcome, Outcome::Raised(_)));
 
     let handler = "node.setonerror(function(text) print(text:match('(.-)\\nstack traceback')) end)";
     on("esp32").lasting(1500).prints(&format!("{handler} {TICKER} {failing}"), "init.lua:2: boom|tick");
-    assert!(on("esp32").run(&format!("node.setonerror(error) {failing}")).errors.contains("stack traceback:"));
+    assert!(
+        on("esp32").run(&format!("node.setonerror(error) {failing}")).errors.contains("stack traceback:")
+    );
 }
 
 #[test]
