@@ -51,6 +51,7 @@ fn tls_carries_data_and_checks_certificates_by_the_boards_clock() {
 #[test]
 fn requests_fetches_https_and_a_plain_server_is_an_error() {
     let signed = rcgen::generate_simple_self_signed(["board.test".to_owned()]).unwrap();
+    #[expect(deprecated, reason = "the only provider that is built")]
     let config = rustls::ServerConfig::builder()
         .with_no_client_auth()
         .with_single_cert(vec![signed.cert.der().clone()], signed.signing_key.into())

@@ -44,6 +44,7 @@ pub fn is_key(bytes: &[u8]) -> bool {
 
 impl TlsSettings<'_> {
     pub(super) fn connection(&self) -> Option<Connection> {
+        #[expect(deprecated, reason = "it has no post-quantum algorithms, and nor has TLS 1.2")]
         let (provider, versions) = (Arc::new(ring::default_provider()), &[&version::TLS12]);
         let identity = self.identity.and_then(|[chain, secret]| Some((certificates(chain), key(secret)?)));
         if self.is_server {
