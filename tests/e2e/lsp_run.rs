@@ -177,6 +177,7 @@ fn a_lua_error_becomes_a_diagnostic_and_stop_ends_a_lua_loop() {
     editor.main = editor.project.uri("main.lua");
     editor.client.open(&editor.main, "local t = {}\nprint(t.a.b)");
     editor.run();
+    assert_eq!(editor.next("ended")["exitCode"], 1);
     let diagnostic = editor.exception_in(&editor.main.clone());
     assert_eq!(diagnostic["range"]["start"]["line"], 1);
     assert_eq!(diagnostic["message"], "attempt to index field 'a' (a nil value)");

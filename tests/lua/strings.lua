@@ -18,3 +18,4 @@ print(("%5d|%-5d|%05d|%+d|% d|%.3d|%x|%#X|%#o|%c|%%"):format(1, 2, -3, 4, 5, 6, 
 print(("%f|%.0f|%8.2f|%08.2f|%e|%G|%g|%#g|%5s"):format(1.5, 2.5, 1.005, -1, 12345.678, 1e-10, 1e5, 1, 1 / 0))
 print(("%s|%5s|%-5s|%.2s|%q|%d|%x"):format(1, "a", "b", "cde", 'q"\n\0\r', 3.9, -1))
 for _, format in ipairs({ "%y", "%d %d", "%100d", "%------d", "%" }) do print(pcall(string.format, format, 1)) end
+print(("%c|%3c|%c"):format(321, 66, 2 ^ 40 + 65))

@@ -132,7 +132,7 @@ fn convert(vm: &mut Vm, out: &mut Vec<u8>, position: usize, spec: &Spec, letter:
         b'f' => spec.float(out, vm.number_arg(position)?, Notation::Fixed),
         b'g' | b'G' => spec.float(out, vm.number_arg(position)?, Notation::General),
         b'c' => {
-            out.push(vm.int_arg(position)? as u8);
+            out.push(i32::try_from(vm.integer_arg(position)?).unwrap_or(i32::MIN) as u8);
             spec.pad(out, start, None);
             out.truncate(start + before_nul(&out[start..]).len());
             return Ok(());
