@@ -41,7 +41,8 @@ use crate::{config, excerpt, source};
 pub fn run(args: Args, board: Option<&'static Board>) -> anyhow::Result<ExitCode> {
     args.profiling.check(&args.file)?;
     let script_name = args.file.to_string_lossy().into_owned();
-    let source = ferrule_analysis::read_source(&args.file).with_context(|| format!("cannot run {script_name}"))?;
+    let source =
+        ferrule_analysis::read_source(&args.file).with_context(|| format!("cannot run {script_name}"))?;
     let project = config::project_of(&args.file, board)?;
     let script = normalize(&std::path::absolute(&args.file)?);
     let files = args.memory.files(&project, std::env::current_dir()?)?;
