@@ -10,7 +10,7 @@ use text_size::{TextRange, TextSize};
 
 use super::mention::{Identity, Mention};
 use crate::ide::has_word;
-use crate::lua::facts::arguments;
+use crate::lua::facts::{arguments, suffixes};
 use crate::lua::infer::{Definition, Inference, Value};
 use crate::lua::sharing::computes_globals;
 use crate::lua::{Script, shown_path};
@@ -142,6 +142,18 @@ fn would_be_hidden(mentions: &[Mention<'_>], identity: Identity, new: &str) -> b
     })
 }
 
+/// Whether a function does nothing with an argument but follow it with a dot or a colon.
+fn only_names_fields(script: Script<'_>, function: ExprId, position: usize) -> bool {
+    let Some(function) = script.tree.function(function) else { return false };
+    let Some(&parameter) = function.colon.iter().chain(&function.parameters).nth(position) else {
+        return function.dots.is_none();
+    };
+    let inside = script.scopes.within(function.body.span).iter();
+    let mut uses =
+        inside.filter(|it| it.binding.variable().is_some_and(|it| script.scopes[it].token == parameter));
+    uses.all(|it| matches!(script.kind(it.token + 1), TokenKind::Dot | TokenKind::Colon))
+}
+
 /// A table and those that have it in a field, at any depth. `None` if one is not known, or there are many.
 fn with_holders<'db>(inference: &Inference<'db>, script: Script<'db>, table: Value) -> Option<Vec<Value>> {
     const MAX_HOLDERS: usize = 16;
@@ -161,8 +173,8 @@ fn with_holders<'db>(inference: &Inference<'db>, script: Script<'db>, table: Val
     None
 }
 
-/// Whether code that we do not follow may look at the table's keys. The project's own functions may call its methods
-/// only by names that we would see, but they can also send its data anywhere.
+/// Whether code that we do not follow may look at the table's keys. A method may be passed along with
+/// its table to a function of the project's that only names its fields, since we would see those names.
 fn escapes<'db>(inference: &Inference<'db>, script: Script<'db>, root: Value, is_data: bool) -> bool {
     let tables = if is_data { with_holders(inference, script, root) } else { Some(vec![root]) };
     let Some(tables) = tables else { return true };
@@ -191,7 +203,14 @@ fn escapes<'db>(inference: &Inference<'db>, script: Script<'db>, root: Value, is
         || script.facts.indexed.iter().any(|&(owner, _)| is_ours(inference.prefix(script, owner)))
         || script.facts.calls.iter().any(|&call| match inference.prefix(script, call) {
             Value::Api(Entry { owner: "", name: "setmetatable" | "getmetatable" | "type", .. }) => false,
-            Value::Function(..) if !is_data => false,
+            Value::Function(file, function) if !is_data => {
+                let by_colon = call.1 > 0
+                    && matches!(suffixes(script.tree, call.0)[call.1 - 1].kind, SuffixKind::Method(_));
+                let mut given = (usize::from(by_colon)..).zip(arguments(script.tree, call));
+                given.any(|(position, &it)| {
+                    holds_it(it) && !only_names_fields(script.sibling(file), function, position)
+                })
+            }
             _ => arguments(script.tree, call).iter().any(|&it| holds_it(it)),
         })
 }

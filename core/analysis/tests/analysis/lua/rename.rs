@@ -14,6 +14,7 @@ fn every_use_is_renamed() {
     for (project, expected) in [
         ("local a$0 = 1\ndo local a = 2 end\nreturn a", "init:1 init:3"),
         ("local M = {}\nM.pins = {a$0 = 1}\nprint(M.pins.a)\nreturn M", "init:2 init:3"),
+        ("local M = {}\nfunction M.f$0() end\nfunction M:g(t) t.h() end\nM:g(M)", "init:2"),
         ("local b = 1\nlocal a$0 = b\nreturn a", "init:2 init:3"),
         ("#- x.lua\nfunction f() end\n#- y.py\nf = 1\n#- init.lua\nf$0()\n_G.f()", "init:1 init:2 x:1"),
         (
@@ -47,6 +48,7 @@ fn what_could_change_the_program_is_refused() {
         ("return function(t) t.c = {a$0 = 1} end", "b", "passes the table on"),
         ("local t = {} t[1] = {a$0 = 1} sjson.encode(t)", "b", "passes the table on"),
         ("serve(function() return {a$0 = 1} end)", "b", "passes the table on"),
+        ("local M = {} function M.f$0(t) return pairs(t) end M.f(M)", "b", "passes the table on"),
         ("local t = {a$0 = 1} return function(x) return x.a end", "b", "may or may not"),
         ("local a$0 = = 1", "b", "syntax error"),
     ] {
