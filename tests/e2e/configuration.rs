@@ -37,6 +37,26 @@ fn each_boards_starter_program_checks_clean_and_runs() {
 }
 
 #[test]
+fn each_lua_starter_checks_clean_and_blinks_gpio_2() {
+    let answer = Client::start(&Project::new(&[])).request("ferrule/boards", json!({}));
+    let boards = answer["boards"].as_array().unwrap().iter();
+    let starters = Vec::from_iter(boards.filter_map(|it| it["name"].as_str().zip(it["luaStarter"].as_str())));
+    assert_eq!(Vec::from_iter(starters.iter().map(|it| it.0)), ["esp32", "esp8266"]);
+    for (board, starter) in starters {
+        let project = Project::new(&[("init.lua", starter)]);
+        let checked = project.ferrule(&["check", "--format=json", "--board", board]);
+        assert_eq!(checked.stdout.trim(), "[]", "{board}");
+        let run = project.ferrule(&["run", "init.lua", "--for=3s", "--trace=pins.vcd", "--board", board]);
+        assert_eq!((run.code, run.stderr.as_str()), (Some(0), ""), "{board}");
+        let trace = std::fs::read_to_string(project.path("pins.vcd")).unwrap();
+        assert!(
+            trace.contains(" GPIO2 ") && trace.lines().filter(|it| it.starts_with('#')).count() > 5,
+            "{trace}"
+        );
+    }
+}
+
+#[test]
 fn the_nearest_configuration_wins() {
     assert_eq!(board_with(&[]), "pico");
     assert_eq!(board_with(&[("ferrule.toml", UNIX)]), "unix");

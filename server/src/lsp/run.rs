@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::mpsc;
 
+use ferrule_analysis::Language;
 use ferrule_vm::profiling::Profile;
 use lsp_types::{
     ClientCapabilities, CodeLens, Command, Diagnostic, DiagnosticSeverity, ExecuteCommandParams,
@@ -99,8 +100,15 @@ impl Runs {
     fn start(&mut self, uri: &Url, profile: bool, (views, network): (Vec<View>, bool)) -> Result<()> {
         let script = views.iter().find(|view| view.uri == *uri).cloned();
         let script = script.ok_or_else(|| Error::invalid_params(format!("open {uri} to run it")))?;
+        // A run tells the language by the name.
+        let untitled = match script.language {
+            Language::Lua if Language::of(Path::new(uri.path())) != Language::Lua => {
+                format!("{}.lua", uri.path())
+            }
+            _ => uri.path().to_owned(),
+        };
         if profile {
-            profile::check_language(Path::new(uri.path()))
+            profile::check_language(Path::new(&untitled))
                 .map_err(|error| request_failed(error.to_string()))?;
         }
         self.process = None;
@@ -111,7 +119,7 @@ impl Runs {
         let project = &script.project;
         let folder = script.path.as_deref().and_then(Path::parent).unwrap_or(&project.root).to_owned();
         let files = Files::new(project, folder.clone());
-        let script_name = script.path.as_ref().map_or(uri.path().to_owned(), |path| files.name_of(path));
+        let script_name = script.path.as_ref().map_or(untitled, |path| files.name_of(path));
         let text = |view: &View| String::from(&view.text.rope);
         let job = Job {
             board: project.board.name.into(),
