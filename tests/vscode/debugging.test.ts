@@ -1,5 +1,6 @@
 /** The debugger, and the board panel beside it. */
 
+import assert from "node:assert/strict";
 import { mkdir, writeFile } from "node:fs/promises";
 import path from "node:path";
 import type { Locator } from "playwright-core";
@@ -157,18 +158,17 @@ inProject("name a new file, stop at its exception and restart", { "notes.txt": "
   await window.append("import sys\nparts = 0\nprint(6 // parts)");
   await window.command("Ferrule: Debug Current File");
   const dialog = page.locator(".quick-input-widget", { hasText: "Save As" });
+  await eventually(async () =>
+    assert.match(await dialog.locator(".quick-input-box input").inputValue(), /\.py$/),
+  );
   await eventually(async () => {
-    await dialog
-      .locator(".quick-input-box input")
-      .fill(path.join(window.folder, "new.py"), { timeout: 5000 });
-    await page.keyboard.press("Enter");
-    await page.locator(".tab.active", { hasText: "new.py" }).waitFor({ timeout: 5000 });
+    await dialog.getByText("OK", { exact: true }).click({ timeout: 5000 });
+    await dialog.waitFor({ state: "hidden", timeout: 5000 });
   });
   await window.expect(exception, "ZeroDivisionError");
   await expectPausedAt(window, 3);
 
-  await window.open("new.py");
-  await page.keyboard.press("Control+End");
+  await window.append("");
   await page.keyboard.press("Shift+Home");
   await page.keyboard.type("print(parts[0])");
   await press(window, "Restart");

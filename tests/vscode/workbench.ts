@@ -231,8 +231,8 @@ export class Window {
     await eventually(async () => {
       const row = await this.terminalRows.filter({ hasText: text }).last().boundingBox();
       assert(row);
-      await this.page.mouse.move(row.x + 40, row.y + 3 * row.height);
-      await this.page.mouse.move(row.x + 40, row.y + row.height / 2, { steps: 3 });
+      await this.page.mouse.move(row.x + 100, row.y + 3 * row.height);
+      await this.page.mouse.move(row.x + 100, row.y + row.height / 2, { steps: 3 });
       await this.page.getByText("Open this line").waitFor({ timeout: 5000 });
       await this.page.keyboard.down("Control");
       await this.page.mouse.down();

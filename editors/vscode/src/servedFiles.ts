@@ -2,9 +2,13 @@ import * as vscode from "vscode";
 import { Detector } from "./detection";
 import { NODEMCU_BOARDS } from "./protocol";
 
-const selector = (language: string): { language: string; scheme: string }[] =>
-  ["file", "untitled"].map((scheme) => ({ language, scheme }));
-export const DOCUMENT_SELECTOR = ["python", "lua"].flatMap(selector);
+const PYTHON = ["file", "untitled"].map((scheme) => ({ language: "python", scheme }));
+/** The server takes a file of any other name for Python. */
+const LUA = [
+  { language: "lua", scheme: "file", pattern: "**/*.lua" },
+  { language: "lua", scheme: "untitled" },
+];
+export const DOCUMENT_SELECTOR = [...PYTHON, ...LUA];
 const TYPING_PAUSE_MS = 300;
 
 /** Whether this is part of a board's API, which the server puts in its cache for Go to Definition. */
@@ -13,10 +17,9 @@ export function isApiFile(uri: vscode.Uri): boolean {
 }
 
 export const isPython = (document: vscode.TextDocument): boolean =>
-  vscode.languages.match(selector("python"), document) > 0;
+  vscode.languages.match(PYTHON, document) > 0;
 
-export const isLua = (document: vscode.TextDocument): boolean =>
-  vscode.languages.match(selector("lua"), document) > 0;
+export const isLua = (document: vscode.TextDocument): boolean => vscode.languages.match(LUA, document) > 0;
 
 export const isScript = (document: vscode.TextDocument): boolean => isPython(document) || isLua(document);
 

@@ -11,7 +11,8 @@ export interface FrameMention {
 
 const PYTHON_FRAME = /File "(.+)", line (\d+)/g;
 /** Lua does not quote a name, so it runs back to the line's start or to the text that Lua puts before one. */
-const LUA_FRAME = /(?<=^\s*|:\s+|<)((?:[A-Za-z]:)?[^\s:<>"][^:<>"]*\.lua):(\d+)/g;
+const LUA_FRAME =
+  /(?<=^\s*|:\s+|<|Lua API \()(?!unprotected error)((?:[A-Za-z]:)?[^\s:<>"][^:<>"]*\.lua):(\d+)/g;
 const LONGEST_LINE_SEARCHED = 2000;
 
 export function findFrames(text: string): FrameMention[] {

@@ -22,6 +22,7 @@ test("finds each place in a line of Lua's traceback", () => {
       return `${file} ${line}`;
     });
   assert.deepEqual(places("lua: my lib/é.lua:3: init.lua:12: boom"), ["my lib/é.lua 3", "init.lua 12"]);
+  assert.deepEqual(places("PANIC: unprotected error in call to Lua API (a (2).lua:1: x)"), ["a (2).lua 1"]);
   assert.deepEqual(places("        ./a.lua:5: in function <./a.lua:4>"), ["./a.lua 5", "./a.lua 4"]);
   assert.deepEqual(places("lua: c:\\my project\\a.lua:1: x"), ["c:\\my project\\a.lua 1"]);
   assert.deepEqual(places('\t[string "a.lua"]:1: in main chunk'), []);
