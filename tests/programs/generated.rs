@@ -137,7 +137,7 @@ const NATIVE: Grammar = &[
             "if <test>:{<block>}\nelse:{<block>}",
             "for j in range(<int> & 3):{<block>}",
             "for k in <iterable>:{<statement>\nif <test>:{<escape>}\nc += int(k)}",
-            "for k, j in enumerate(items):{c += k ^ j}",
+            "for k, j in enumerate(<sequence>):{c += k ^ j}",
             "try:{<block>}\nfinally:{c += 1}",
             "log.append(<int>)",
             "log.append(<test>)",

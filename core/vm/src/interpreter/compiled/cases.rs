@@ -65,7 +65,8 @@ impl Vm {
                 sequence @ (Sequence::List | Sequence::Tuple) => Some(Case::Item(sequence)),
                 _ => None,
             },
-            Op::NewTuple { count: 2, .. } => Some(Case::Shortcut),
+            Op::EndFinally { reason } => plain_if(get(reason) == Value::NONE),
+            Op::NewTuple { count: 2, .. } => Some(Case::Plain),
             Op::Insert { kind, .. } => plain_if(kind == Collection::List),
             Op::StartLoop { src, .. } => match self.type_of(get(src)) {
                 types::RANGE => Some(Case::Range),
@@ -79,6 +80,7 @@ impl Vm {
                     Some(Case::Item(it))
                 }
                 Value::NULL if self.is_object(get(iterator + 1), types::GENERATOR) => None,
+                Value::NULL if let Some(it) = self.enumerated(get(iterator + 1)) => Some(Case::Numbered(it)),
                 _ => Some(Case::Shortcut),
             },
 
@@ -153,6 +155,13 @@ impl Vm {
         }
     }
 
+    /// What an `enumerate` goes over, if getting its items allocates nothing.
+    fn enumerated(&self, iterator: Value) -> Option<Sequence> {
+        let inner = self.is_object(iterator, types::ENUMERATE).then(|| self.mem.field(iterator, 1))?;
+        let sequence = self.sequence(self.mem.field(inner, 1)).filter(|it| !it.has_floats())?;
+        self.is_object(inner, sequence.iterator()).then_some(sequence)
+    }
+
     fn item_case(&self, object: Value, index: Value, stored: Option<Value>) -> Case {
         let fits = |sequence: &Sequence| match (*sequence, stored) {
             (Sequence::List, _) | (_, None) => true,
@@ -225,6 +234,10 @@ impl Sequence {
             Self::Tuple => types::TUPLE,
             Self::Bytes(of_type) | Self::Packed(of_type, _) => of_type,
         }
+    }
+
+    pub(super) fn has_floats(self) -> bool {
+        matches!(self, Self::Packed(_, item) if item.is_float())
     }
 
     pub(super) fn iterator(self) -> Value {

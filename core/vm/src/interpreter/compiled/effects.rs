@@ -62,6 +62,7 @@ pub(super) fn has_one_case(op: Op) -> bool {
             | Op::Return { .. }
             | Op::ReturnConst { .. }
             | Op::Enter
+            | Op::Pass
             | Op::Word { .. }
             | Op::BranchWord { .. }
     )
@@ -97,6 +98,7 @@ pub(super) fn effect(mut op: Op) -> Effect {
         Op::Const { .. } | Op::LoadGlobal { .. } | Op::NewDict { .. } | Op::LoadName { .. } => (0, result),
         Op::Jump(_)
         | Op::Enter
+        | Op::Pass
         | Op::ReturnConst { .. }
         | Op::DeleteGlobal { .. }
         | Op::DeleteName { .. } => (0, 0),
@@ -193,11 +195,12 @@ pub(super) fn busiest(body: &Body, count: usize) -> Registers {
 
 /// The registers that only one op changes, to a constant, before any path divides. Gives that op too.
 pub(super) fn constants(body: &Body) -> FxHashMap<Reg, (usize, Value)> {
-    let (_, repeated) = body.ops.iter().fold((0, 0), |(once, twice), op| {
-        let changed = effect(op.get()).may_change;
+    let ops = (0..body.ops.len()).map(|position| body.slot(position).get());
+    let (_, repeated) = ops.clone().fold((0, 0), |(once, twice), op| {
+        let changed = effect(op).may_change;
         (once | changed, twice | once & changed)
     });
-    let ops = body.ops.iter().map(|op| op.get()).zip(&body.places).enumerate();
+    let ops = ops.zip(&body.places).enumerate();
     let opening = ops.take_while(|(_, (op, place))| jump_of(*op).is_none() && place.handler.is_none());
     let constants = opening.filter_map(|(position, (op, _))| match op {
         Op::Const { dst, value } if only(dst) & !repeated != 0 => Some((dst, (position, value))),
@@ -212,12 +215,15 @@ pub(super) fn live_before_each(body: &Body, wanted: Registers) -> Vec<Registers>
         let handler = body.places[position].handler.map(|handler| body.handlers[handler as usize]);
         (effect(op.get()), successors(op.get(), position), handler)
     }));
+    // A debugger can stop in anything that the function calls, and show its locals.
+    let locals = body.sites.iter().flat_map(|sites| sites.origins.function.locals.iter().flatten());
+    let shown = locals.fold(0, |set, local| set | only(local.slot));
     let (mut live, mut has_changed) = (vec![0; ops.len()], true);
     while std::mem::take(&mut has_changed) {
         for (position, (effect, successors, handler)) in ops.iter().enumerate().rev() {
             let after = successors.iter().fold(0, |set, &next| set | live.get(next).unwrap_or(&0));
             let caught = handler.map_or(0, |it| live[it.op] & !only(it.reason) & !only(it.caught));
-            let before = (after & !effect.sets | effect.reads | caught) & wanted;
+            let before = (after & !effect.sets | effect.reads | caught | shown) & wanted;
             has_changed |= std::mem::replace(&mut live[position], before) != before;
         }
     }

@@ -12,6 +12,7 @@ mod effects;
 mod lower;
 mod runtime;
 mod site;
+mod traps;
 mod watch;
 
 use std::cell::{Cell, OnceCell, RefCell};
@@ -54,12 +55,14 @@ pub(crate) struct Compiler {
     /// Whether the op that was last stepped had no shortcut.
     pub(super) went_general: bool,
     calls: Calls,
+    /// How often a debugger has changed something that running machine code relies on.
+    recalls: Cell<u32>,
 }
 
 impl Compiler {
     pub(crate) fn new(mode: NativeCode) -> Self {
         let mode = if ferrule_native::IS_AVAILABLE { mode } else { NativeCode::Interpreted };
-        Self { mode, checkpoints: 0, went_general: false, calls: Calls::default() }
+        Self { mode, checkpoints: 0, went_general: false, calls: Calls::default(), recalls: Cell::new(0) }
     }
 }
 
@@ -68,6 +71,8 @@ pub(crate) struct Compiled {
     /// The count of checkpoints up to which the function is left to the dispatch loop.
     rests_until: Cell<u64>,
     history: OnceCell<Box<History>>,
+    /// While a debugger wants every line: what `rests_until` and the link were.
+    put_aside: Cell<Option<(u64, usize)>>,
 }
 
 /// The address of a function's newest machine code, or zero. Its compiled callers read it.
@@ -82,6 +87,8 @@ struct History {
     gain: Cell<i32>,
     has_news: Cell<bool>,
     link: Link,
+    /// The ops that were traps when it was last compiled.
+    traps: RefCell<Vec<usize>>,
     /// All are kept, since an old one may still be running.
     versions: RefCell<Vec<(MachineCode, Vec<Link>)>>,
     /// Grows while the machine code stops too often to be worth it.
@@ -99,7 +106,8 @@ impl Drop for History {
 
 impl Compiled {
     pub(crate) fn new(is_native: bool) -> Self {
-        Self { rests_until: Cell::new(if is_native { 0 } else { NEVER }), history: OnceCell::new() }
+        let rests_until = Cell::new(if is_native { 0 } else { NEVER });
+        Self { rests_until, history: OnceCell::new(), put_aside: Cell::new(None) }
     }
 }
 
@@ -123,6 +131,7 @@ impl Code {
     fn adopt(&self) {
         if self.kind == CodeKind::Bytecode
             && self.compiled.history.get().is_none()
+            && !self.is_put_aside()
             && self.body.ops.len() <= MAX_ADOPTED_OPS
         {
             self.start_history();
@@ -170,11 +179,7 @@ impl Vm {
     #[inline(never)]
     pub(super) fn run_compiled(&mut self, temporaries: usize) -> Res {
         let frame = self.frames.top();
-        // A debugger needs each line, and sets traps in the ops.
-        if self.compiler.mode == NativeCode::Interpreted
-            || self.debugger.is_some()
-            || frame.code.body.ops.len() > MAX_OPS
-        {
+        if self.compiler.mode == NativeCode::Interpreted || frame.code.body.ops.len() > MAX_OPS {
             frame.code.compiled.rests_until.set(NEVER);
             return self.signal(Value::PENDING);
         }
@@ -248,7 +253,7 @@ impl Vm {
         let mut waiting = vec![(code, true)];
         while let Some((code, is_due)) = waiting.pop() {
             let history = code.history();
-            if !is_due && (history.link.get() != 0 || !history.has_news.get()) {
+            if code.is_put_aside() || !is_due && (history.link.get() != 0 || !history.has_news.get()) {
                 continue;
             }
             history.has_news.set(false);
@@ -264,6 +269,7 @@ impl Vm {
             history.sites.iter().for_each(|site| site.is_entry.set(false));
             lowered.entries.iter().for_each(|&position| history.sites[position].is_entry.set(true));
             history.link.set(machine_code.address());
+            history.traps.replace(code.traps());
             let links = lowered.callees.iter().map(|callee| callee.history().link.clone()).collect();
             history.versions.borrow_mut().push((machine_code, links));
             history.debt.set(0);

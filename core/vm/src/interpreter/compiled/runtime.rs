@@ -161,8 +161,8 @@ impl Vm {
 pub(super) extern "C" fn step(vm: &mut Vm, level: u32, position: u32) -> u64 {
     vm.go_to_level(level, position);
     let (depth, temporaries) = (vm.frames.depth(), vm.compiler.calls.run.temporaries);
-    let outcome = vm.run_one_op(temporaries);
-    if !vm.is_ready_at(outcome, depth) {
+    let (recalls, outcome) = (vm.compiler.recalls.get(), vm.run_one_op(temporaries));
+    if !vm.is_ready_at(outcome, depth) || vm.compiler.recalls.get() != recalls {
         return leave(vm, outcome);
     }
     vm.frames.signal = Value::NULL;
@@ -185,8 +185,9 @@ pub(super) extern "C" fn call_built_in(
     (first..)
         .zip(&mut *arguments)
         .for_each(|(register, argument)| *argument = vm.mem.item(registers, register));
+    let recalls = vm.compiler.recalls.get();
     match vm.call_native(callee, Args::of(arguments)) {
-        Ok(value) if value != Value::PENDING => go_on(vm, value.0),
+        Ok(value) if value != Value::PENDING && vm.compiler.recalls.get() == recalls => go_on(vm, value.0),
         outcome => {
             let outcome = vm.finish_op(outcome, depth);
             leave(vm, outcome)

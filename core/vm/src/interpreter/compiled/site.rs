@@ -25,6 +25,8 @@ pub(super) enum Case {
     Truth,
     /// An item, or the next item of a loop.
     Item(Sequence),
+    /// The next pair of an `enumerate`.
+    Numbered(Sequence),
     Range,
     /// A loop begins over an object of the first type, with an iterator of the second.
     Loop(Value, Value),

@@ -16,6 +16,10 @@ impl Vm {
         let mut has_news = !has_stopped && history.link.get() != 0 && self.budget >= 0 && first.arrive();
         loop {
             let frame = self.frames.top();
+            if code.has_trap_at(frame.position()) {
+                history.has_news.update(|had| had | has_news);
+                return self.trap(temporaries);
+            }
             let (op, site) = (frame.op(), &history.sites[frame.position()]);
             let case = self.case_of(op);
             has_news |= self.division(op).is_some_and(|(left, right)| site.divide(left, right));

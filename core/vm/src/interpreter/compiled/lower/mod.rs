@@ -8,6 +8,7 @@ mod allocation;
 mod calls;
 mod control;
 mod help;
+mod loops;
 mod memory;
 mod numbers;
 mod objects;
@@ -19,7 +20,7 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::rc::Rc;
 
-use ferrule_native::{Function, Label, Ty, Val, Var};
+use ferrule_native::{Condition, Function, Label, Ty, Val, Var};
 use rustc_hash::FxHashMap;
 
 use super::effects::{self, Registers};
@@ -231,6 +232,9 @@ impl<'a> Lowering<'a> {
 
     fn cases_at(&self, position: usize) -> Vec<Case> {
         let (op, site) = (self.op_at(position), &self.sites[position]);
+        if matches!(op, Op::Trap) {
+            return Vec::new();
+        }
         let is_pointer = matches!(op, Op::LoadWord { .. } | Op::StoreWord { .. }) && !site.has_run.get();
         let is_wanted = site.has_run.get() || self.sites.len() <= SMALL_FUNCTION;
         if is_wanted && (effects::has_one_case(op) || is_pointer) { vec![Case::Plain] } else { site.cases() }
@@ -241,6 +245,7 @@ impl<'a> Lowering<'a> {
         let (op, site, cases) = (self.op_at(position), &self.sites[position], self.cases_at(position));
         let steps =
             effects::is_stepped(op) && site.has_run.get() && (cases.is_empty() || site.often_misses());
+        let steps = steps && !matches!(op, Op::Trap);
         let jump = effects::jump_of(op).filter(|_| !cases.is_empty());
         if (self.state.dirty & self.live[position]).count_ones() > MAX_DIRTY {
             self.flush(self.live[position]);
@@ -290,7 +295,7 @@ impl<'a> Lowering<'a> {
 
     fn case(&mut self, op: Op, case: Case) {
         match op {
-            Op::Enter => {}
+            Op::Enter | Op::Pass => {}
             Op::Move { dst, src } => {
                 let (value, kind) = (self.get(src), self.kind_of(src));
                 self.set(dst, value, kind);
@@ -308,13 +313,19 @@ impl<'a> Lowering<'a> {
                 let value = self.get(local);
                 self.guard(value);
             }
+            Op::EndFinally { reason } => {
+                let reason = self.get(reason);
+                self.guard_with(reason, Condition::Equal, Value::NONE.0);
+            }
             Op::Jump(jump) => self.jump(jump),
             Op::Return { src, cost } => self.finish(Operand::Reg(src), cost),
             Op::ReturnConst { value, cost } => self.finish(Operand::Const(value), cost),
             Op::Call { .. } | Op::CallMethod { .. } => self.call(op, case),
             _ => {
-                let written =
-                    self.word_case(op, case) || self.number_case(op, case) || self.object_case(op, case);
+                let written = self.word_case(op, case)
+                    || self.number_case(op, case)
+                    || self.object_case(op, case)
+                    || self.loop_case(op, case);
                 assert!(written, "only an op that has machine code has a case");
             }
         }

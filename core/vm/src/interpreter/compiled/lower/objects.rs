@@ -1,11 +1,10 @@
-//! Variables, attributes, items and loops over sequences.
+//! Variables, attributes and items.
 
-use ferrule_native::{Cell, Condition, Conversion, Operator, Val};
+use ferrule_native::{Cell, Condition, Operator, Val};
 
 use super::memory::Host;
 use super::{Kind, Lowering, Operand};
-use crate::code::op::{Jump, Op, Reg};
-use crate::interpreter::compiled::effects::run;
+use crate::code::op::{Op, Reg};
 use crate::interpreter::compiled::runtime::{self, tag_of};
 use crate::interpreter::compiled::site::{Case, Sequence};
 use crate::objects::{array, list, table, tuple};
@@ -24,10 +23,10 @@ macro_rules! layout {
 
 /// A sequence whose type has been checked.
 #[derive(Clone, Copy)]
-struct Items {
+pub(super) struct Items {
     sequence: Sequence,
     object: Host,
-    len: Val,
+    pub(super) len: Val,
 }
 
 impl Lowering<'_> {
@@ -93,25 +92,12 @@ impl Lowering<'_> {
                 self.set(dst, pair, Kind::Object);
             }
             (Op::Insert { into, item, .. }, _) => self.append(into, item),
-
-            (Op::StartLoop { iterator, src }, _) => self.start_loop(iterator, src, case),
-            (Op::ForNext { dst, iterator, jump }, Case::Shortcut) => {
-                let result = self.next_by_shortcut(iterator);
-                let item = self.succeeded(result);
-                let is_done = self.out.compare_with(Condition::Equal, item, Value::DONE.0);
-                self.edge_if(is_done, true, self.target(jump), jump.cost);
-                self.set(dst, item, Kind::Object);
-            }
-            (Op::ForNext { dst, iterator, jump }, _) => {
-                self.next(dst, iterator, case, self.target(jump), jump.cost)
-            }
-            (Op::Repeat { dst, iterator, jump }, _) => self.repeat(dst, iterator, jump, case),
             _ => return false,
         }
         true
     }
 
-    fn typed(&mut self, register: Reg, of_type: Value) -> Host {
+    pub(super) fn typed(&mut self, register: Reg, of_type: Value) -> Host {
         let value = self.get(register);
         self.object_of(value, of_type)
     }
@@ -193,8 +179,13 @@ impl Lowering<'_> {
         self.field(object, if of_type == types::TUPLE { tuple::LEN } else { list::LEN })
     }
 
-    fn items(&mut self, register: Reg, sequence: Sequence) -> Items {
-        let object = self.typed(register, sequence.of_type());
+    pub(super) fn items(&mut self, register: Reg, sequence: Sequence) -> Items {
+        let value = self.get(register);
+        self.items_of(value, sequence)
+    }
+
+    pub(super) fn items_of(&mut self, value: Val, sequence: Sequence) -> Items {
+        let object = self.object_of(value, sequence.of_type());
         if let Sequence::Packed(_, item) = sequence {
             let shape = self.field(object, array::SHAPE);
             let typecode = self.out.with(Operator::And, shape, array::READ_ONLY - 1);
@@ -241,7 +232,7 @@ impl Lowering<'_> {
         (cell, self.byte_at(address))
     }
 
-    fn item(&mut self, items: Items, place: Val) -> (Val, Kind) {
+    pub(super) fn item(&mut self, items: Items, place: Val) -> (Val, Kind) {
         let (cell, address) = self.locate(items, place);
         let loaded = self.out.load(cell, address, 0);
         match items.sequence {
@@ -305,73 +296,5 @@ impl Lowering<'_> {
         self.out.store(cell, address, 0, item);
         let len = self.out.with(Operator::Add, items.len, 1);
         self.set_field(items.object, list::LEN, len);
-    }
-
-    fn start_loop(&mut self, iterator: Reg, src: Reg, case: Case) {
-        let words = if let Case::Loop(of_type, kind) = case {
-            let (object, zero) = (self.typed(src, of_type), self.out.word(0));
-            [self.out.word(kind.0), object.1, zero, zero]
-        } else {
-            let range = self.typed(src, types::RANGE);
-            let [start, stop, step] = [1, 2, 3].map(|field| self.field(range, field));
-            [self.out.word(types::RANGE_ITERATOR.0), start, stop, step]
-        };
-        (iterator..).zip(words).for_each(|(register, word)| self.set(register, word, Kind::Scalar));
-    }
-
-    /// Steps the iterator in four registers. At its end, goes on at `end`.
-    fn next(&mut self, dst: Reg, iterator: Reg, case: Case, end: usize, cost: i32) {
-        let [kind, second, third, step] = [0, 1, 2, 3].map(|word| self.get(iterator + word));
-        if let Case::Item(sequence) = case {
-            self.guard_with(kind, Condition::Equal, sequence.iterator().0);
-            let items = self.items(iterator + 1, sequence);
-            let has_more = self.out.compare(Condition::Below, third, items.len);
-            self.edge_if(has_more, false, end, cost);
-            let ((value, kind), next) = (self.item(items, third), self.out.with(Operator::Add, third, 1));
-            self.set(iterator + 2, next, Kind::Scalar);
-            return self.set(dst, value, kind);
-        }
-        self.guard_with(kind, Condition::Equal, types::RANGE_ITERATOR.0);
-        // Complements reverse the order, for a range that counts down.
-        let sign = self.out.with(Operator::ShiftRight, step, 31);
-        let [now, stop] = [second, third].map(|number| self.out.binary(Operator::Xor, number, sign));
-        let has_more = self.out.compare(Condition::Less, now, stop);
-        self.edge_if(has_more, false, end, cost);
-        let (value, next) = (self.tag_checked(second, true), self.checked(Operator::Add, second, step));
-        self.set(iterator + 1, next, Kind::Scalar);
-        self.set(dst, value, Kind::Int);
-    }
-
-    fn next_by_shortcut(&mut self, iterator: Reg) -> Val {
-        self.flush(run(iterator, 4));
-        let offset = self.out.long(u64::from(iterator) * 4);
-        let words = self.out.binary(Operator::Add, self.machine.registers, offset);
-        let result = self.call_runtime(runtime::next as *const (), &[words]);
-        self.state.ints &= !run(iterator, 4);
-        self.reload(run(iterator, 4));
-        result
-    }
-
-    fn repeat(&mut self, dst: Reg, iterator: Reg, jump: Jump, case: Case) {
-        let head = self.target(jump);
-        let Op::ForNext { jump: out, .. } = self.op_at(head) else { return self.leave_for(self.fail) };
-        // The interpreter, too, leaves a float to the loop's head.
-        if matches!(case, Case::Item(Sequence::Packed(_, item)) if item.is_float()) {
-            return self.edge(head, jump.cost);
-        }
-        if case == Case::Shortcut {
-            // The loop's head deals with the end, and with all that has no shortcut.
-            let (result, zero) = (self.next_by_shortcut(iterator), self.out.long(0));
-            let (item, done) = (self.out.convert(Conversion::LowWord, result), self.out.word(Value::DONE.0));
-            let has_failed = self.out.compare(Condition::Less, result, zero);
-            let item = self.out.select(has_failed, done, item);
-            let is_done = self.out.compare(Condition::Equal, item, done);
-            self.edge_if(is_done, true, head, jump.cost);
-            self.set(dst, item, Kind::Object);
-            return self.edge(head + 1, jump.cost);
-        }
-        let end = head.wrapping_add_signed(out.by as isize);
-        self.next(dst, iterator, case, end, jump.cost.wrapping_add(out.cost));
-        self.edge(head + 1, jump.cost);
     }
 }

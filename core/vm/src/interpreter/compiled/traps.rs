@@ -1,0 +1,49 @@
+//! Machine code under a debugger. It stops at the traps that were set when it was compiled, and is put aside
+//! while its function has a trap at every line.
+
+use super::NEVER;
+use crate::code::Code;
+use crate::code::op::Op;
+use crate::vm::Vm;
+
+impl Code {
+    pub(super) fn has_trap_at(&self, position: usize) -> bool {
+        matches!(self.body.ops[position].get(), Op::Trap)
+    }
+
+    pub(super) fn traps(&self) -> Vec<usize> {
+        (0..self.body.ops.len()).filter(|&position| self.has_trap_at(position)).collect()
+    }
+
+    pub(super) fn is_put_aside(&self) -> bool {
+        self.compiled.put_aside.get().is_some()
+    }
+
+    /// After its sites were armed: all of them, or only those of breakpoints.
+    pub(crate) fn heed_traps(&self, is_all: bool) {
+        let (compiled, history) = (&self.compiled, self.compiled.history.get());
+        if let Some((rests_until, address)) = compiled.put_aside.take() {
+            compiled.rests_until.set(rests_until);
+            history.inspect(|history| history.link.set(address));
+        }
+        if is_all {
+            let address = history.map_or(0, |history| history.link.take());
+            compiled.put_aside.set(Some((compiled.rests_until.replace(NEVER), address)));
+        } else if let Some(history) = history
+            && history.link.get() != 0
+            && *history.traps.borrow() != self.traps()
+        {
+            history.link.set(0);
+            history.sites.iter().for_each(|site| site.is_entry.set(false));
+            history.has_news.set(true);
+        }
+    }
+}
+
+impl Vm {
+    /// Makes the machine code that is waiting for a built-in leave afterwards, since its traps or its
+    /// registers may be out of date.
+    pub(crate) fn recall_machine_code(&self) {
+        self.compiler.recalls.update(|count| count.wrapping_add(1));
+    }
+}
