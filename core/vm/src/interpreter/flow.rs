@@ -205,12 +205,13 @@ impl Vm {
             if let Some(sent) = sent {
                 self.mem.set_item(registers, self.mem.word(this, generator::SENT_TO), sent);
                 // `YieldFrom` runs again, to pass the value on.
-                start += usize::from(
-                    start < code.body.ops.len() && matches!(code.body.slot(start).get(), Op::Yield { .. }),
-                );
-                if code.kind == CodeKind::Native && !self.is_for_compiler(&code) {
-                    start +=
-                        usize::from(code.body.ops.get(start).is_some_and(|op| matches!(op.get(), Op::Enter)));
+                if start < code.body.ops.len() && matches!(code.body.slot(start).get(), Op::Yield { .. }) {
+                    // In a native function `Enter` follows, which is of no use while that is interpreted.
+                    start += 1 + usize::from(
+                        code.kind == CodeKind::Native
+                            && !self.is_for_compiler(&code)
+                            && self.debugger.is_none(),
+                    );
                 }
             }
         }

@@ -211,19 +211,20 @@ pub(super) fn constants(body: &Body) -> FxHashMap<Reg, (usize, Value)> {
 
 /// Those of `wanted` whose values before each op may still be read.
 pub(super) fn live_before_each(body: &Body, wanted: Registers) -> Vec<Registers> {
+    // A debugger shows dead locals, and its replays must keep the same garbage whichever way they run.
+    if body.sites.is_some() {
+        return vec![wanted; body.ops.len()];
+    }
     let ops = Vec::from_iter(body.ops.iter().enumerate().map(|(position, op)| {
         let handler = body.places[position].handler.map(|handler| body.handlers[handler as usize]);
         (effect(op.get()), successors(op.get(), position), handler)
     }));
-    // A debugger can stop in anything that the function calls, and show its locals.
-    let locals = body.sites.iter().flat_map(|sites| sites.origins.function.locals.iter().flatten());
-    let shown = locals.fold(0, |set, local| set | only(local.slot));
     let (mut live, mut has_changed) = (vec![0; ops.len()], true);
     while std::mem::take(&mut has_changed) {
         for (position, (effect, successors, handler)) in ops.iter().enumerate().rev() {
             let after = successors.iter().fold(0, |set, &next| set | live.get(next).unwrap_or(&0));
             let caught = handler.map_or(0, |it| live[it.op] & !only(it.reason) & !only(it.caught));
-            let before = (after & !effect.sets | effect.reads | caught | shown) & wanted;
+            let before = (after & !effect.sets | effect.reads | caught) & wanted;
             has_changed |= std::mem::replace(&mut live[position], before) != before;
         }
     }
