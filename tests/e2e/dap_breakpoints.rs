@@ -76,6 +76,13 @@ fn a_logpoint_logs_once_and_does_not_stop() {
 }
 
 #[test]
+fn a_logpoint_takes_formats() {
+    let (_, debugger) =
+        stops(json!({ "logMessage": "{i / 4:.2f} {names[0]!r} {i +}", "condition": "i == 9" }));
+    assert!(debugger.output("console").starts_with("2.25 'x' <SyntaxError"));
+}
+
+#[test]
 fn a_line_with_no_code_gives_way_to_the_next() {
     let source = "# one\n\ndef f():\n    'doc'\n    global g\n    if g:\n        pass\n    else:\n        g = [\n  len(''),\n ]\n\n";
     let mut debugger = Debugger::launch(

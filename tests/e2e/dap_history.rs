@@ -36,7 +36,7 @@ const PROGRAMS: [&str; 4] = [
 ];
 
 /// All that the editor can see.
-fn state(debugger: &mut Debugger) -> Vec<String> {
+pub fn state(debugger: &mut Debugger) -> Vec<String> {
     let mut seen = vec![debugger.thread.to_string(), debugger.show(&["Board"]), debugger.show(&["Globals"])];
     for thread in debugger.threads() {
         seen.push(debugger.stack_of(thread["id"].clone()));

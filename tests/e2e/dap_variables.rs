@@ -176,3 +176,13 @@ used = gc.mem_alloc() #!
     debugger.evaluate("repl", "led.off()");
     assert!(debugger.show(&["Board", "pins"]).contains("LED=0"));
 }
+
+#[test]
+fn what_cannot_be_done_is_explained() {
+    let source = "g = 1\ndef f(x, file):\n    return x #!\nf(2, open('main.py'))\n";
+    let mut debugger = Debugger::at_mark(source, json!({ "board": "unix" }));
+    assert!(debugger.watch("file.read(1)").contains("a watch cannot use open files"));
+    assert!(debugger.evaluate("repl", "del x").contains("can't delete a local"));
+    debugger.evaluate("repl", "x += 1; del g");
+    assert_eq!(debugger.watch("x, 'g' in globals()"), "(3, False)");
+}

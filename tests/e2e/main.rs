@@ -8,6 +8,7 @@ mod check;
 mod configuration;
 mod dap_breakpoints;
 mod dap_history;
+mod dap_long_runs;
 mod dap_protocol;
 mod dap_stepping;
 mod dap_variables;

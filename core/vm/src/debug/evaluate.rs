@@ -13,6 +13,7 @@ use super::snapshot::Snapshot;
 use super::variables::Target;
 use super::{FrameId, Node, Run, Variable};
 use crate::protocol::Style;
+use crate::types;
 use crate::value::{Raised, Res, Value};
 use crate::vm::Vm;
 
@@ -22,6 +23,8 @@ const ALLOWANCE: u32 = 4000;
 const SPARE_STACK: i32 = 4 << 10;
 const SPARE_HEAP: u32 = 32 << 20;
 
+/// `EROFS` and `ENOTCONN`.
+const REFUSALS: [i32; 2] = [30, 107];
 const UNFINISHED: &str = "it did not finish: it takes too long, or it ends the run";
 
 pub(super) struct Edit {
@@ -89,6 +92,16 @@ impl Vm {
         String::from_utf8_lossy(&out).trim_end_matches([':', ' ']).to_owned()
     }
 
+    /// Files and sockets refuse a watch with errors that would seem to be the program's.
+    fn explain_watch(&mut self, raised: Raised) -> String {
+        let is_refusal = raised != Raised::HALT
+            && self.is_instance(raised.0, types::OS_ERROR)
+            && REFUSALS.map(Value::small).contains(&self.exception_value(raised.0));
+        let note =
+            if is_refusal { " (a watch cannot use open files or the network: try the console)" } else { "" };
+        self.explain(raised) + note
+    }
+
     /// Evaluates aside, and gives what `take` makes of the value.
     pub(super) fn in_top_frame<T>(
         &mut self,
@@ -104,7 +117,10 @@ impl Vm {
     }
 
     pub(super) fn text_of_expression(&mut self, source: &str) -> String {
+        // One with a format, as in `{volts:.2f}`, is only good inside an f-string.
+        let formatted = || compile(&format!("f'''{{{source}}}'''"), self.board, Mode::Eval);
         compile(source, self.board, Mode::Eval)
+            .or_else(|error| formatted().map_err(|_| error))
             .and_then(|module| self.in_top_frame(&module, |vm, value| vm.printed(value, Style::Str)))
             .unwrap_or_else(|error| format!("<{error}>"))
     }
@@ -117,6 +133,7 @@ impl Vm {
     fn make_edit(&mut self, edit: &Edit) -> Res {
         let result = self.at_rest(|vm| vm.carry_out(edit));
         self.fault = None;
+        self.recall_machine_code();
         self.shorten_slice();
         self.debug_mut().progress.edits_done += 1;
         result
@@ -182,7 +199,7 @@ impl Run<'_> {
     pub fn evaluate(&mut self, frame: Option<FrameId>, source: &str) -> Result<Variable, String> {
         let expression = Expression { frame, module: compile(source, self.vm.board, Mode::Eval)? };
         self.vm.aside(|vm, _| {
-            let value = vm.run_expression(&expression).map_err(|raised| vm.explain(raised))?;
+            let value = vm.run_expression(&expression).map_err(|raised| vm.explain_watch(raised))?;
             let node = Node::result(frame, Some(expression.module.clone()), source);
             Ok(vm.describe_result(node, value))
         })

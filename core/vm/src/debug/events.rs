@@ -3,6 +3,7 @@
 use std::rc::Rc;
 use std::time::Duration;
 
+use ferrule_compiler::debug::StopKind;
 use ferrule_machine::Attendance;
 
 use super::history::Position;
@@ -13,6 +14,9 @@ use crate::code::sites::Site;
 use crate::interpreter::{InScript, Resume, Wait};
 use crate::value::{Raised, Res};
 use crate::vm::Vm;
+
+/// A poll comes so often that only one in so many asks the client.
+const POLLS_PER_LOOK: u64 = 4;
 
 #[derive(Clone, Copy)]
 pub(super) enum Event<'a> {
@@ -98,15 +102,16 @@ impl Vm {
             (Wait::AllThreads, Some(outcome)) => Resume::LivingOn(outcome.clone()),
             _ => return,
         };
-        self.take_checkpoint(Position::of_beat(debugger.progress.beat + 1), resume);
+        self.take_checkpoint(Position::of_beat(debugger.progress.beat + 1), resume, None);
     }
 
-    #[inline]
+    #[inline(always)]
     fn beat(&mut self, is_waiting: bool) -> Res<()> {
         let Some(debugger) = &mut self.debugger else { return Ok(()) };
+        let asks = is_waiting || debugger.progress.beat.is_multiple_of(POLLS_PER_LOOK);
         if debugger.is_calm(debugger.progress.beat + 1)
             && !debugger.history.is_due(&debugger.progress)
-            && !debugger.client.borrow().wants_attention()
+            && !(asks && debugger.client.borrow().wants_attention())
         {
             debugger.progress.beat += 1;
             return Ok(());
@@ -149,7 +154,11 @@ impl Vm {
         for index in indexes {
             let site = sites.list[index];
             let position = self.event_position(index as u32);
-            self.debug_mut().here = Here { position, line: Some(site.line), trouble: None };
+            let debugger = self.debug_mut();
+            debugger.here = Here { position, line: Some(site.line), trouble: None };
+            if site.kind == Some(StopKind::Statement) && debugger.progress.footprints.add(&code, position) {
+                self.arm(&code);
+            }
             self.event(Event::Site { code: &code, index, site })?;
         }
         Ok(())
@@ -171,6 +180,7 @@ impl Vm {
         self.host.show_all();
         let stack = self.current_stack();
         let debugger = self.debug_mut();
+        debugger.leaps_to = None;
         debugger.journal.attend(Attendance::Watched);
         debugger.journal.hold_clock();
         let (client, went_back) = (debugger.client.clone(), std::mem::take(&mut debugger.went_back));

@@ -23,11 +23,11 @@ pub(super) struct Raises {
 impl Raises {
     #[inline]
     fn place_of(&self, exception: Value) -> Option<usize> {
-        // With no early exit, the usual miss takes a few wide instructions.
-        let is_known = self.exceptions.iter().fold(false, |any, &known| any | (known == exception));
-        is_known.then(|| self.exceptions.iter().position(|&known| known == exception))?
+        let mut newest_first = (1..=REMEMBERED).rev().map(|step| (self.newest + step) % REMEMBERED);
+        newest_first.find(|&place| self.exceptions[place] == exception)
     }
 
+    #[inline(always)]
     fn add(&mut self, exception: Value, position: Position) {
         self.newest = (self.newest + 1) % REMEMBERED;
         (self.exceptions[self.newest], self.positions[self.newest]) = (exception, position);
@@ -54,12 +54,12 @@ impl Vm {
         // With no heap for a traceback, only the depth tells a new exception from the last one.
         let is_new = !(has_traceback || is_passed_on || last == exception && depth < last_depth);
         let is_raised_anew = is_new || is_own && matches!(op, Op::Raise { .. } | Op::RaiseFrom { .. });
-        match raises.place_of(exception) {
-            Some(place) if is_raised_anew => raises.exceptions[place] = Value::NULL,
-            Some(_) => return Ok(()),
-            None => {}
+        if !is_raised_anew && raises.place_of(exception).is_some() {
+            return Ok(());
         }
         if !is_own || is_passed_on {
+            // An earlier one had its address.
+            raises.exceptions.iter_mut().filter(|it| **it == exception).for_each(|it| *it = Value::NULL);
             return Ok(());
         }
         let position = self.event_position(u32::MAX);

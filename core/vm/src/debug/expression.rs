@@ -71,13 +71,18 @@ impl Vm {
             }
             before.push(value);
         }
-        let result = self.run_module(module, globals, locals);
+        let mut result = self.run_module(module, globals, locals);
         for (&name, before) in names.iter().zip(before) {
-            let assigned = table::map(locals).get_name(self, name).filter(|&now| Some(now) != before);
-            match (assigned, binding(name).and_then(|binding| binding.slot)) {
+            let now = table::map(locals).get_name(self, name);
+            match (now, binding(name).and_then(|binding| binding.slot)) {
+                _ if now == before => {}
                 (Some(value), Some(slot)) => self.write_slot(slot, value)?,
                 (Some(value), None) => _ = self.store_variable(namespace, name, value)?,
-                (None, _) => {}
+                // The function's code may count on its being bound.
+                (None, Some(_)) => {
+                    result = Err(self.type_error("the debugger can't delete a local variable"))
+                }
+                (None, None) => _ = self.store_variable(namespace, name, Value::NULL)?,
             }
         }
         // ROM keeps alive what it points to.

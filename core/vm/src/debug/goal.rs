@@ -133,11 +133,14 @@ impl Vm {
     pub(crate) fn arm(&self, code: &Code) {
         let Some(debugger) = self.debugger.as_ref().filter(|_| code.body.sites.is_some()) else { return };
         let arms_all = match debugger.arming {
+            _ if debugger.progress.footprints.are_wanted(code) => true,
             Some(Arming::All) => true,
             Some(Arming::Frames) => debugger.goal.frames().iter().any(|frame| frame.runs(code)),
             _ => false,
         };
         code.body.arm(|index, site| arms_all || self.has_breakpoint(code, index, site));
+        code.heed_traps(arms_all);
+        self.recall_machine_code();
     }
 
     fn set_goal(&mut self, goal: Goal) {
@@ -239,15 +242,24 @@ impl Vm {
         if let Some((position, reason)) = search.found {
             return self.seek(position, reason);
         }
-        let until = search.from;
+        let footprints = &self.debug().progress.footprints;
+        let until = match &search.wanted {
+            Wanted::LineIn(frames) => {
+                frames.iter().map(|frame| footprints.idle_since(frame.bytecode, search.from)).max()
+            }
+            _ => None,
+        };
+        let until = until.unwrap_or(search.from);
+        // Where they were last seen, the line is likely to be close.
+        let width = if until < search.from { 1 } else { search.width };
         let Some(checkpoint) = self.debug().history.before(until) else {
             return match search.wanted {
                 Wanted::LineIn(_) => self.begin_search(Wanted::AnyLine, search.origin),
                 _ => self.go_to_beginning(),
             };
         };
-        let from = Position::of_beat(until.beat.saturating_sub(search.width)).max(checkpoint.position);
-        let width = search.width.saturating_mul(WIDENING);
+        let from = Position::of_beat(until.beat.saturating_sub(width)).max(checkpoint.position);
+        let width = width.saturating_mul(WIDENING);
         self.set_goal(Goal::Search(Search { from, until, width, ..search }));
         self.leave_for(Leaving::For(checkpoint))
     }

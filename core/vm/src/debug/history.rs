@@ -9,6 +9,7 @@ use ferrule_machine::{Attendance, Bookmark};
 use super::evaluate::Edit;
 use super::goal::Goal;
 use super::snapshot::Snapshot;
+use super::waits::Leap;
 use super::{Progress, Run};
 use crate::interpreter::Resume;
 use crate::vm::Vm;
@@ -16,11 +17,14 @@ use crate::vm::Vm;
 /// What a beat costs the host, in units of the budget.
 const BEAT_EFFORT: i64 = 300;
 /// The least effort between two checkpoints, which takes the host a few milliseconds.
-const INTERVAL: i64 = 50_000_000;
+pub(super) const INTERVAL: i64 = 30_000_000;
 /// The run also gets this many times as long as the last checkpoint took. Where they lie changes nothing in it.
 const RUN_PER_COPY: u32 = 40;
+/// Or only this many times, where a step back would take longer than `LONG_REPLAY`.
+const RUN_PER_LARGE_COPY: u32 = 12;
+const LONG_REPLAY: Duration = Duration::from_millis(30);
 /// On the way back, where the next step back is likely to need one.
-const REPLAY_PER_COPY: u32 = 10;
+const REPLAY_PER_COPY: u32 = 3;
 /// How many sites a checkpoint that is due may find inside a built-in, before it waits for another interval.
 const PATIENCE: u32 = 1000;
 
@@ -44,6 +48,10 @@ impl Position {
     pub(super) fn of_beat(beat: u64) -> Self {
         Self { beat, work: i64::MIN, ..Self::default() }
     }
+
+    pub(super) fn just_after(self) -> Self {
+        Self { rank: self.rank + 1, ..self }
+    }
 }
 
 pub(super) struct Checkpoint {
@@ -53,10 +61,13 @@ pub(super) struct Checkpoint {
     progress: Progress,
     bookmark: Bookmark,
     resume: Resume,
+    /// Takes the place of `resume` inside a wait.
+    pub(super) leap: Option<Leap>,
 }
 
 impl Progress {
-    fn effort(&self) -> i64 {
+    #[inline]
+    pub(super) fn effort(&self) -> i64 {
         self.spent + self.beat as i64 * BEAT_EFFORT
     }
 }
@@ -68,7 +79,7 @@ impl Checkpoint {
     }
 
     pub(super) fn is_boot(&self) -> bool {
-        matches!(self.resume, Resume::Boot)
+        matches!(self.resume, Resume::Boot) && self.leap.is_none()
     }
 }
 
@@ -80,6 +91,8 @@ pub(super) struct History {
     not_before: Option<Instant>,
     /// Above zero while a checkpoint is wanted.
     patience: u32,
+    /// The last checkpoint was inside a wait, so the next wait needs a nearer anchor.
+    lacks_anchor: bool,
     /// Why the run can never go back.
     closed: Option<&'static str>,
     /// What the user changed, in order.
@@ -103,10 +116,12 @@ impl History {
     /// After a state was copied, which began at `start`.
     fn rest(&mut self, checkpoint: &Checkpoint, start: Instant, goal: &Goal) {
         (self.due, self.patience) = (checkpoint.next_due(), 0);
-        // The host may have been busy with something else.
-        let most = Duration::from_nanos(2 * checkpoint.snapshot.bytes() as u64);
-        let share = if goal.is_journey() { REPLAY_PER_COPY } else { RUN_PER_COPY };
-        self.not_before = Some(start + start.elapsed().min(most) * share);
+        // The host may have been busy with something else, and the next copy will share most of this one.
+        let most = Duration::from_nanos(checkpoint.snapshot.bytes() as u64 / 5);
+        let copy = start.elapsed().min(most);
+        let run = (copy * RUN_PER_COPY).min(LONG_REPLAY).max(copy * RUN_PER_LARGE_COPY);
+        self.not_before = Some(start + if goal.is_journey() { copy * REPLAY_PER_COPY } else { run });
+        self.lacks_anchor = checkpoint.leap.is_some();
     }
 
     pub(super) fn wants_checkpoint(&self) -> bool {
@@ -135,6 +150,20 @@ impl History {
         self.checkpoints.iter().rfind(|checkpoint| checkpoint.position < position).cloned()
     }
 
+    /// The last one that is outside any wait, and before the wait with this number.
+    pub(super) fn before_wait(&self, number: u64) -> Option<Rc<Checkpoint>> {
+        self.checkpoints.iter().rfind(|it| it.leap.is_none() && it.progress.waits < number).cloned()
+    }
+
+    /// Also those that are reached by way of it.
+    fn drop_first(&mut self) {
+        let next = self.checkpoints.iter().skip(1).find(|it| it.leap.is_none()).map(|it| it.position);
+        self.checkpoints.retain(|it| {
+            let start = it.leap.as_ref().map_or(it.position, |leap| leap.anchor.position);
+            next.is_some_and(|next| next <= start)
+        });
+    }
+
     pub(super) fn drop_checkpoints_after(&mut self, position: Position) {
         self.checkpoints.truncate(self.count_up_to(position));
     }
@@ -147,7 +176,7 @@ impl History {
     }
 
     fn thin(&mut self, now: i64) {
-        let bytes = |all: &[Rc<Checkpoint>]| all.iter().map(|it| it.snapshot.bytes()).sum::<usize>();
+        let bytes = |all: &[Rc<Checkpoint>]| all.iter().map(|it| it.snapshot.own_bytes()).sum::<usize>();
         while self.checkpoints.len() > MAX_CHECKPOINTS || bytes(&self.checkpoints) > MAX_CHECKPOINT_BYTES {
             let efforts = Vec::from_iter(self.checkpoints.iter().map(|it| it.progress.effort()));
             let Some(place) = least_useful(&efforts, now) else { return };
@@ -173,7 +202,7 @@ impl Vm {
 
     pub(super) fn begin_history(&mut self) {
         if self.is_watched() {
-            self.take_checkpoint(Position::of_beat(0), Resume::Boot);
+            self.take_checkpoint(Position::of_beat(0), Resume::Boot, None);
         } else {
             self.close_history("the program was started without debugging");
         }
@@ -201,7 +230,7 @@ impl Vm {
             return;
         }
         while debugger.journal.bytes() > MAX_JOURNAL_BYTES && !debugger.journal.is_replaying() {
-            history.checkpoints.drain(..history.checkpoints.len().min(1));
+            history.drop_first();
             let first = history.checkpoints.first().map(|first| first.bookmark.clone());
             debugger.journal.forget_before(&first.unwrap_or_else(|| debugger.journal.bookmark()));
         }
@@ -215,28 +244,39 @@ impl Vm {
 
     /// At a trap, before the site of this rank.
     pub(super) fn offer_checkpoint(&mut self, rank: u32) {
-        if self.debug().history.wants_checkpoint() {
+        let history = &self.debug().history;
+        if history.wants_checkpoint() || history.lacks_anchor {
             match self.place_in_script() {
-                Some(place) => self.take_checkpoint(self.event_position(rank), Resume::Script(place)),
-                None => self.debug_mut().history.patience -= 1,
+                Some(place) => self.take_checkpoint(self.event_position(rank), Resume::Script(place), None),
+                None => self.debug_mut().history.patience = history.patience.saturating_sub(1),
             }
         }
     }
 
-    pub(super) fn take_checkpoint(&mut self, position: Position, resume: Resume) {
+    pub(super) fn take_checkpoint(&mut self, position: Position, resume: Resume, leap: Option<Leap>) {
         let (start, snapshot) = (Instant::now(), self.snapshot());
         let debugger = self.debug_mut();
+        debugger.progress.footprints.start_afresh(position);
         let (progress, bookmark) = (debugger.progress.clone(), debugger.journal.bookmark());
         let (history, effort) = (&mut debugger.history, progress.effort());
-        let checkpoint = Rc::new(Checkpoint { position, snapshot, progress, bookmark, resume });
+        let checkpoint = Rc::new(Checkpoint { position, snapshot, progress, bookmark, resume, leap });
         history.rest(&checkpoint, start, &debugger.goal);
         history.checkpoints.retain(|known| known.position != position);
         history.checkpoints.insert(history.count_up_to(position), checkpoint);
         history.thin(effort);
+        debugger.arming = None;
+        self.update_arming();
     }
 
     /// Once the run has unwound. Gives where it is to go on.
-    pub(super) fn take_up(&mut self, checkpoint: &Checkpoint) -> Resume {
+    pub(super) fn take_up(&mut self, checkpoint: Rc<Checkpoint>) -> Resume {
+        let start = checkpoint.leap.as_ref().map_or(&checkpoint, |leap| &leap.anchor).clone();
+        self.debug_mut().leaps_to = checkpoint.leap.is_some().then_some(checkpoint);
+        self.return_to_state(&start);
+        start.resume.clone()
+    }
+
+    pub(super) fn return_to_state(&mut self, checkpoint: &Checkpoint) {
         let start = Instant::now();
         self.restore(&checkpoint.snapshot);
         let debugger = self.debug_mut();
@@ -246,7 +286,6 @@ impl Vm {
         debugger.history.rest(checkpoint, start, &debugger.goal);
         (debugger.arming, debugger.went_back) = (None, true);
         self.update_arming();
-        checkpoint.resume.clone()
     }
 }
 

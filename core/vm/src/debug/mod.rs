@@ -12,6 +12,7 @@ mod evaluate;
 mod events;
 mod exceptions;
 mod expression;
+mod footprints;
 mod goal;
 mod history;
 mod preview;
@@ -19,19 +20,22 @@ mod slots;
 mod snapshot;
 mod stacks;
 mod variables;
+mod waits;
 
 use std::cell::RefCell;
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use ferrule_machine::{Host, Journal, NativeCode};
+use ferrule_machine::{Host, Journal};
 
 pub use self::board::{BoardState, Handler, PinState, TimerState};
 use self::breakpoints::Watchlist;
 pub use self::breakpoints::{Breakpoint, Breakpoints, HitRule, Location, breakable_lines, check_condition};
 use self::exceptions::Raises;
+use self::footprints::Footprints;
 use self::goal::{Arming, Goal};
 use self::history::{Checkpoint, History, Position};
+use self::snapshot::Chunks;
 pub use self::stacks::{Frame, FrameId, Stack, StackId};
 pub use self::variables::{Node, Page, Scope, ScopeKind, Variable};
 use crate::interpreter::Resume;
@@ -41,7 +45,7 @@ use crate::{Outcome, RunOptions};
 
 /// Whoever steers the run. It is called on the run's thread.
 pub trait Client {
-    /// Asked at each beat, so it must be quick. While it holds, the host must say that it is nudged.
+    /// Asked before each wait and at many polls, so it must be quick. While it holds, the host must say that it is nudged.
     fn wants_attention(&self) -> bool;
 
     /// Deals with what is waiting, and lets the run go on. Only `Pause` and `End` are orders here.
@@ -123,6 +127,10 @@ pub(crate) struct Debugger {
     /// While the debugger's own code runs: how many more polls it may take.
     allowance: Option<u32>,
     leaving: Option<Leaving>,
+    /// A checkpoint inside a wait that the run is yet to enter.
+    leaps_to: Option<Rc<Checkpoint>>,
+    /// The memory as it was last copied or put back.
+    known_memory: Chunks,
     went_back: bool,
 }
 
@@ -132,6 +140,9 @@ struct Progress {
     beat: u64,
     /// The units of the budget that have been counted.
     spent: i64,
+    /// How many long waits have begun.
+    waits: u64,
+    footprints: Footprints,
     edits_done: usize,
     /// By breakpoint id.
     hits: Vec<(u32, u64)>,
@@ -164,8 +175,7 @@ enum Leaving {
 
 /// As [`crate::run`]. Gives `None` if the client ended the run.
 pub fn run(options: &RunOptions, source: &[u8], host: Box<dyn Host>, setup: Setup) -> Option<Outcome> {
-    let native_code = if setup.is_watched { NativeCode::Interpreted } else { options.native_code };
-    let (options, journal) = (&RunOptions { native_code, ..options.clone() }, Journal::default());
+    let journal = Journal::default();
     let mut vm = Vm::new(options, journal.record(host)).with_parts(options);
     vm.debugger = Some(Box::new(Debugger {
         client: setup.client,
@@ -182,6 +192,8 @@ pub fn run(options: &RunOptions, source: &[u8], host: Box<dyn Host>, setup: Setu
         here: Here::default(),
         allowance: None,
         leaving: None,
+        leaps_to: None,
+        known_memory: Chunks::default(),
         went_back: false,
     }));
     vm.set_breakpoints(setup.breakpoints);
@@ -193,7 +205,7 @@ pub fn run(options: &RunOptions, source: &[u8], host: Box<dyn Host>, setup: Setu
         match vm.debug_mut().leaving.take() {
             None => return Some(outcome),
             Some(Leaving::ForGood) => return None,
-            Some(Leaving::For(checkpoint)) => from = vm.take_up(&checkpoint),
+            Some(Leaving::For(checkpoint)) => from = vm.take_up(checkpoint),
         }
     }
 }

@@ -75,7 +75,7 @@ pub(super) struct Activation {
 /// Tells a call from the others that are alive, and is the same when the run is replayed.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct FrameKey {
-    bytecode: u32,
+    pub(super) bytecode: u32,
     home: Home,
 }
 

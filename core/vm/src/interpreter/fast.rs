@@ -122,7 +122,7 @@ impl Vm {
 
     /// Tells the debugger, and then runs the op that the trap stands in for, with the same shortcuts as ever.
     #[inline(never)]
-    fn trap(&mut self, temporaries: usize) -> Res {
+    pub(super) fn trap(&mut self, temporaries: usize) -> Res {
         self.debug_trap()?;
         self.dispatch_one(temporaries)
     }

@@ -358,7 +358,11 @@ impl Vm {
 
     /// Runs the parked threads, or sleeps, until the wait is over.
     pub(crate) fn wait_here(&mut self, wait: Wait) -> Res<()> {
+        // A run can be taken up in these two without more ado.
+        let is_outermost = matches!(wait, Wait::MainThread | Wait::AllThreads);
+        let long_wait = if is_outermost { Default::default() } else { self.enter_long_wait() };
         loop {
+            self.turn_long_wait(long_wait);
             self.debug_turns(wait);
             self.poll()?;
             self.serve_hardware()?;

@@ -166,11 +166,13 @@ fn wait_then(vm: &mut Vm, args: &[Value], timeout: Option<Duration>, finish: Cal
         let is_ready: Call<bool> = |vm, args| ask_all(vm, args[0]);
         return vm.begin_when_ready(Blocked { is_ready, finish, give_up: finish, deadline }, args);
     }
+    let long_wait = vm.enter_long_wait();
     while !ask_all(vm, poll)? {
         match deadline.map_or(Duration::MAX, |deadline| deadline.saturating_sub(vm.uptime())) {
             Duration::ZERO => break,
             left => doze(vm, poll, left)?,
         }
+        vm.turn_long_wait(long_wait);
     }
     finish(vm, args)
 }

@@ -145,7 +145,9 @@ impl Vm {
     /// The time that a built-in spends on the hardware. Hard handlers run meanwhile, and soft ones wait.
     pub(crate) fn busy_wait(&mut self, duration: Duration) -> Res<()> {
         let until = self.uptime().saturating_add(duration);
+        let long_wait = self.enter_long_wait();
         loop {
+            self.turn_long_wait(long_wait);
             self.poll()?;
             self.serve_hardware()?;
             let now = self.uptime();

@@ -99,7 +99,9 @@ fn doze(
     wakes: impl Fn(&mut Vm) -> bool,
 ) -> Res<()> {
     let until = duration.map(|duration| vm.uptime().saturating_add(duration));
+    let long_wait = vm.enter_long_wait();
     loop {
+        vm.turn_long_wait(long_wait);
         let now = vm.uptime();
         let nap = (watches_pins && vm.machine.has_parts()).then(|| now.saturating_add(NAP));
         let event = vm.next_hardware_event().filter(|&event| event < Duration::MAX);
