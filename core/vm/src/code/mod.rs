@@ -106,7 +106,14 @@ pub(crate) struct Body {
 
 impl Body {
     fn new(ops: Vec<Op>, places: Vec<Place>, handlers: Vec<Handler>, register_count: u32) -> Self {
-        Self { ops: ops.into_iter().map(Cell::new).collect(), register_count, places, handlers, sites: None, object_locals: 0 }
+        Self {
+            ops: ops.into_iter().map(Cell::new).collect(),
+            register_count,
+            places,
+            handlers,
+            sites: None,
+            object_locals: 0,
+        }
     }
 }
 

@@ -9,7 +9,9 @@ mod collect;
 mod memory;
 
 pub(crate) use blocks::{BLOCK_BYTES, Blocks, HEAD};
-pub(crate) use memory::{ADDRESS_MASK, HEAP_START, MAX_REACH, Memory, ROM_OBJECTS, ROM_TEXT, STACK, Span, THREAD_STACKS};
+pub(crate) use memory::{
+    ADDRESS_MASK, HEAP_START, MAX_REACH, Memory, ROM_OBJECTS, ROM_TEXT, STACK, Span, THREAD_STACKS,
+};
 
 use crate::clock::ALLOCATION_COST;
 use crate::types;
