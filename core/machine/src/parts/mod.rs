@@ -21,7 +21,7 @@ pub use sensors::crc8;
 pub use spec::{PartKind, PartSpec, PinId, Step};
 pub use view::{PartInput, PartView, Setting};
 
-use crate::{Host, Machine, PinChange};
+use crate::{Host, Machine, PinChange, Stream};
 
 #[derive(Clone, Debug)]
 struct Net {
@@ -116,8 +116,14 @@ impl Parts {
 }
 
 impl Machine {
-    /// Leaves out a part on a pin that the board lacks. [`check_parts`] finds such faults.
+    /// Leaves out a part on a pin that the board lacks, and says so if the board has pins at all.
     pub fn with_parts(self, host: &mut dyn Host, specs: &[PartSpec]) -> Self {
+        for (spec, id) in specs.iter().zip(part_ids(specs)) {
+            if self.board.gpio_count > 0 && spec.pins(self.board).is_none() {
+                let note = format!("The part `{id}` is left out: {} lacks its pin.\n", self.board.name);
+                host.write(Stream::Stderr, note.as_bytes());
+            }
+        }
         let parts = Parts::new(specs, self.board);
         for pin in self.pins.iter().filter(|pin| pin.level()) {
             host.pin_sensed(PinChange { gpio: pin.gpio(), high: true, at: self.now });
