@@ -40,6 +40,7 @@ async function main(): Promise<void> {
   await mkdir(dist);
   await copyFile(options.server ?? path.join(targetFolder, "release", program), path.join(dist, program));
   await chmod(path.join(dist, program), 0o755);
+  await copyFile(path.join(repository, "NOTICE"), path.join(dist, "NOTICE"));
   await copyFile(path.join(repository, "LICENSE"), path.join(extension, "LICENSE"));
   await build({
     entryPoints: [path.join(extension, "src/extension.ts")],
