@@ -15,14 +15,14 @@ const MIB: f64 = KIB * KIB;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// The program to run
+    /// The program to run: MicroPython or Lua, as source or compiled
     pub file: PathBuf,
 
-    /// The rest of `sys.argv`. Put `--` before the first that starts with a dash
+    /// The rest of `sys.argv`, or Lua's `arg`. Put `--` before the first that starts with a dash
     #[arg(value_name = "ARG", allow_negative_numbers = true)]
     pub args: Vec<String>,
 
-    /// Run on a real board: a serial port, socket://127.0.0.1:N, or auto
+    /// Run MicroPython on a real board: a serial port, socket://127.0.0.1:N, or auto
     #[arg(long, value_name = "PORT")]
     #[arg(conflicts_with_all = ["args", "MemoryArgs", "fast", "time_limit", "ticks_near_wrap", "trace"])]
     pub device: Option<String>,
