@@ -113,8 +113,12 @@ fn plan(args: &Args, board_flag: Option<&'static Board>) -> anyhow::Result<Vec<J
             if !is_folder {
                 target.shown = argument.to_string_lossy().into_owned();
             }
+            let is_lua = Language::of(&target.path) == Language::Lua;
+            if is_folder && is_lua && runs_nodemcu(target.project.board) {
+                continue;
+            }
             let base = if is_folder { &root } else { root.parent().unwrap_or(&root) };
-            let extension = if Language::of(&target.path) == Language::Lua { "luac" } else { "mpy" };
+            let extension = if is_lua { "luac" } else { "mpy" };
             let output = match &args.output {
                 Some(file) if one_file && !file.is_dir() => file.clone(),
                 Some(folder) => folder.join(target.path.strip_prefix(base)?).with_extension(extension),
@@ -138,7 +142,7 @@ fn plan(args: &Args, board_flag: Option<&'static Board>) -> anyhow::Result<Vec<J
             }
         }
     }
-    ensure!(!jobs.is_empty(), "there is no .py or .lua file to build");
+    ensure!(!jobs.is_empty(), "there is no .py or .lua file to build for this board");
     Ok(jobs)
 }
 
@@ -156,8 +160,12 @@ fn build(Job { target, output }: &Job, args: &Args) -> Result<(), Failure> {
         .map_err(Failure::CouldNotRun)
 }
 
+fn runs_nodemcu(board: &Board) -> bool {
+    board.lua().name != ferrule_boards::lua::STANDARD.name
+}
+
 fn lua_chunk(Target { shown, project, .. }: &Target, source: &[u8], name: &str) -> Result<Vec<u8>, Failure> {
-    if project.board.lua().name != ferrule_boards::lua::STANDARD.name {
+    if runs_nodemcu(project.board) {
         return Err(Failure::CouldNotRun(anyhow::anyhow!(
             "cannot build {shown}: NodeMCU loads only its own chunks, which `node.compile` makes; for luac's, pass --board unix"
         )));

@@ -160,7 +160,10 @@ fn read(path: &Path, chosen: Option<&'static Board>) -> Result<Option<Config>, F
     let Some(table) = table? else { return Ok(None) };
     let config = table.config().map_err(|(message, span)| fault(&message, Some(span)))?;
     let tables: &[&str] = if shared { &["tool", "ferrule"] } else { &[] };
-    parts::check(&config.parts, config.board.or(chosen).unwrap_or(BOARDS[0]), &text, tables)
+    // Parts that suit the project's own board are only left out of another. Without one, they may be for the chosen.
+    let check_on = |board| parts::check(&config.parts, board, &text, tables);
+    check_on(config.board.unwrap_or(BOARDS[0]))
+        .or_else(|refusal| chosen.filter(|_| config.board.is_none()).map_or(Err(refusal), check_on))
         .map_err(|(message, span)| fault(&message, span))?;
     Ok(Some(config))
 }

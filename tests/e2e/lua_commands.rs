@@ -61,3 +61,11 @@ fn build_writes_nothing_that_would_not_load() {
     assert!(project.ferrule(&["build", "--board", "esp8266", "good.lua"]).stderr.contains("node.compile"));
     assert!(!project.path("bad.luac").exists() && !project.path("good.luac").exists());
 }
+
+#[test]
+fn a_folder_is_built_without_the_lua_that_nodemcu_could_not_load() {
+    let project = Project::new(&[("a.lua", ""), ("b.py", "")]);
+    assert_eq!(project.ferrule(&["build", ".", "--board=esp32"]).code, Some(0));
+    assert_eq!(["a.luac", "b.mpy"].map(|name| project.path(name).exists()), [false, true]);
+    assert_eq!(project.ferrule(&["build", "a.lua", "--board=esp32"]).code, Some(2));
+}

@@ -174,13 +174,16 @@ fn thermometers_share_a_wire_and_take_time_to_convert() {
 
 #[test]
 fn another_board_says_which_parts_it_leaves_out() {
-    let config = "board = 'pico'\nparts = [{ kind = 'led', pin = 4 }, { kind = 'led', pin = 25 }]";
-    let project = Project::new(&[("ferrule.toml", config), ("main.py", ""), ("init.lua", "")]);
-    let note = "The part `led-2` is left out: esp8266 lacks its pin.\n";
-    for (board, stderr) in [("pico", ""), ("unix", ""), ("esp8266", note)] {
-        for file in ["main.py", "init.lua"] {
-            let outcome = project.ferrule(&["run", file, "--board", board]);
-            assert_eq!((outcome.code, outcome.stderr.as_str()), (Some(0), stderr), "{file} on {board}");
+    for own_board in ["", "board = 'pico'\n"] {
+        let config =
+            format!("{own_board}parts = [{{ kind = 'led', pin = 4 }}, {{ kind = 'led', pin = 25 }}]");
+        let project = Project::new(&[("ferrule.toml", &config), ("main.py", ""), ("init.lua", "")]);
+        let note = "The part `led-2` is left out: esp8266 lacks its pin.\n";
+        for (board, stderr) in [("pico", ""), ("unix", ""), ("esp8266", note)] {
+            for file in ["main.py", "init.lua"] {
+                let outcome = project.ferrule(&["run", file, "--board", board]);
+                assert_eq!((outcome.code, outcome.stderr.as_str()), (Some(0), stderr), "{file} on {board}");
+            }
         }
     }
 }
