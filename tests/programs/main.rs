@@ -15,9 +15,9 @@ mod generated;
 mod hardware;
 mod host;
 mod loading;
-mod profiler;
-mod ports;
 mod native;
+mod ports;
+mod profiler;
 mod prompt;
 mod runs;
 mod state_machines;
@@ -31,7 +31,11 @@ use libtest_mimic::{Arguments, Failed, Trial};
 use crate::host::TestHost;
 
 impl TestHost {
-    pub fn run(self, options: &ferrule_vm::RunOptions, source: impl AsRef<[u8]>) -> (ferrule_vm::Outcome, host::Record) {
+    pub fn run(
+        self,
+        options: &ferrule_vm::RunOptions,
+        source: impl AsRef<[u8]>,
+    ) -> (ferrule_vm::Outcome, host::Record) {
         let record = self.record.clone();
         (ferrule_vm::run(options, source.as_ref(), Box::new(self)), record.take())
     }

@@ -13,8 +13,7 @@ pub fn check(
     text: &str,
     tables: &[&str],
 ) -> Result<(), (String, Option<Range<usize>>)> {
-    check_parts(parts, board)
-        .map_err(|fault| (fault.message.clone(), locate(&fault, text, tables)))
+    check_parts(parts, board).map_err(|fault| (fault.message.clone(), locate(&fault, text, tables)))
 }
 
 /// The value at fault, or the part's kind if the key is missing.

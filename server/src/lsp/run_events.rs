@@ -78,9 +78,7 @@ impl Audience {
     pub fn output(&mut self, stderr: bool, text: &str) {
         if self.has_terminal {
             let stream = if stderr { "stderr" } else { "stdout" };
-            return (self.tell)(
-                json!({ "kind": "output", "stream": stream, "text": text }),
-            );
+            return (self.tell)(json!({ "kind": "output", "stream": stream, "text": text }));
         }
         self.unfinished_line.push_str(text);
         if let Some((lines, rest)) = self.unfinished_line.rsplit_once('\n') {
@@ -133,9 +131,7 @@ impl Audience {
             summary = format!("{summary} {}", pins::describe(&self.pins));
         }
         if self.has_terminal {
-            (self.tell)(
-                json!({ "kind": "ended", "exitCode": exit_code, "summary": summary }),
-            );
+            (self.tell)(json!({ "kind": "ended", "exitCode": exit_code, "summary": summary }));
         } else {
             self.finish_line();
             log(MessageType::INFO, summary);

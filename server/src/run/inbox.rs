@@ -130,7 +130,8 @@ impl Inbox {
     }
 
     pub fn wait_for_input(&self) -> Input {
-        let is_idle = |inputs: &mut VecDeque<Input>| inputs.is_empty() && !self.is_interrupted() && !self.is_nudged();
+        let is_idle =
+            |inputs: &mut VecDeque<Input>| inputs.is_empty() && !self.is_interrupted() && !self.is_nudged();
         let mut inputs = self.0.changed.wait_while(self.inputs(), is_idle).expect(NEVER_POISONED);
         inputs.pop_front_if(|_| !self.is_interrupted()).unwrap_or(Input::Interrupted)
     }
