@@ -27,7 +27,7 @@ def plain(i):
         found = [i] #!
     return i
 @micropython.DECORATOR
-def hot(n):
+def hot(n) -> int:
     total = 0
     for i in range(int(n)):
         dead = i * 3

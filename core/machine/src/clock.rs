@@ -15,7 +15,7 @@ pub struct Clock {
     simulated: Duration,
     /// On a hosted board, the host's time when the run began.
     host_start: Option<Duration>,
-    skips_sleeps: bool,
+    pub skips_sleeps: bool,
     /// All the time spent in sleeps, skipped or not.
     pub slept: Duration,
     limit: Option<Duration>,

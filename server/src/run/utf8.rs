@@ -8,6 +8,11 @@ pub struct Utf8Decoder {
 impl Utf8Decoder {
     /// Bytes that are not UTF-8 become U+FFFD.
     pub fn decode(&mut self, bytes: &[u8]) -> String {
+        if self.unfinished.is_empty()
+            && let Ok(text) = str::from_utf8(bytes)
+        {
+            return text.to_owned();
+        }
         let mut bytes = [&self.unfinished, bytes].concat();
         let tail = bytes.utf8_chunks().last().map_or(&[][..], |chunk| chunk.invalid());
         let may_go_on = str::from_utf8(tail).is_err_and(|error| error.error_len().is_none());

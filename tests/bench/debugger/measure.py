@@ -45,6 +45,37 @@ async def main():
 machine.Timer(period=7, callback=lambda timer: None)
 asyncio.run(main())
 """
+RECURSION = """
+def fibonacci(n):
+    if n < 2:
+        return n
+    first = fibonacci(n - 1)
+    second = fibonacci(n - 2)
+    if n == 28:
+        end = 1
+    return first + second
+fibonacci(28)
+"""
+IN_SLEEP = """
+import machine, time
+count = 0
+def tick(timer):
+    global count
+    count += 1
+    if count == {turns}:
+        end = 1
+machine.Timer(period=1, callback=tick)
+time.sleep(3600)
+"""
+# With its program, and what else the launch request holds.
+WAYS_BACK = {
+    "after a call": (LOOP, {}),
+    "in a loop": (IN_LOOP, {}),
+    "tasks and a timer": (TASKS, {}),
+    "in a recursion": (RECURSION, {"board": "unix"}),
+    "inside a long sleep": (IN_SLEEP, {}),
+    "with 50 MB in use": ("kept = bytearray(50_000_000)" + IN_LOOP, {"heap": "100M"}),
+}
 # Puts a line that never runs into a program of the benchmarks.
 UNREACHED = "\ndef unreached():\n    never = 1\n"
 
@@ -96,8 +127,8 @@ def slowdown(ferrule, program, board, rounds):
     return min(plain), min(debugged)
 
 
-def slowest_step_back(ferrule, program):
-    debugger = Debugger(ferrule, program, "end = 1")
+def slowest_step_back(ferrule, program, arguments):
+    debugger = Debugger(ferrule, program, "end = 1", **arguments)
     debugger.wait_for("stopped")
     times = []
     for _ in range(5):
@@ -117,13 +148,15 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         program = Path(folder, "main.py")
         print("The slowest of five steps back from a breakpoint")
-        for name, source in (("after a call", LOOP), ("in a loop", IN_LOOP), ("tasks and a timer", TASKS)):
+        for name, (source, arguments) in WAYS_BACK.items():
             program.write_text(source.format(turns=1_000_000))
-            print(f"  {name:20} {slowest_step_back(args.ferrule, program) * 1000:5.0f} ms")
+            print(f"  {name:20} {slowest_step_back(args.ferrule, program, arguments) * 1000:5.0f} ms")
 
         print("Processor time, plain and with a breakpoint that is not hit")
         sources = {path.stem: path.read_text() for path in sorted(Path(__file__).parents[1].glob("*.py"))}
-        for name, source in {"loop": LOOP.format(turns=30_000_000), **sources}.items():
+        viper = "@micropython.viper" + LOOP.replace("(turns):\n    t", "(turns: int) -> int:\n    t")
+        loops = {"loop": LOOP.format(turns=30_000_000), "viper loop": viper.format(turns=150_000_000)}
+        for name, source in {**loops, **sources}.items():
             program.write_text(source + UNREACHED)
             for board in ("pico", "unix"):
                 plain, debugged = slowdown(args.ferrule, program, board, args.rounds)

@@ -4,6 +4,7 @@
 //! Only an [`Edit`] is kept, and it is made again whenever the run is replayed.
 
 use std::rc::Rc;
+use std::time::{Duration, Instant};
 
 use ferrule_compiler::{CompiledModule, Mode};
 use ferrule_machine::Attendance;
@@ -19,6 +20,8 @@ use crate::vm::Vm;
 
 /// The polls that an evaluation may take: some tens of millions of instructions.
 const ALLOWANCE: u32 = 4000;
+/// For work that polls seldom, such as that on huge ints.
+const TIME_ALLOWED: Duration = Duration::from_secs(3);
 /// Of the board's C stack, so that a program that has used it up can still be looked at.
 const SPARE_STACK: i32 = 4 << 10;
 const SPARE_HEAP: u32 = 32 << 20;
@@ -61,7 +64,9 @@ impl Vm {
 
     /// Gives what runs at rest this many polls from now on.
     pub(super) fn allow(&mut self, polls: u32) {
-        self.debug_mut().allowance = Some(polls);
+        let debugger = self.debug_mut();
+        debugger.allowance = Some(polls);
+        debugger.deadline = debugger.deadline.map(|_| Instant::now() + TIME_ALLOWED);
         self.refill_budget();
     }
 
@@ -74,7 +79,9 @@ impl Vm {
         self.mem.longest += SPARE_HEAP;
         self.modules.sockets.go_offline();
         self.machine.clock.lift_limit();
+        self.debug_mut().deadline = Some(Instant::now());
         let result = self.at_rest(|vm| work(vm, &snapshot));
+        self.debug_mut().deadline = None;
         self.restore(&snapshot);
         journal.turn_to(&bookmark);
         journal.attend(attendance);

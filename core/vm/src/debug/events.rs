@@ -1,7 +1,7 @@
 //! Where the VM calls its debugger. Each of these may stop the run, and gives `HALT` if it is to unwind.
 
 use std::rc::Rc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use ferrule_compiler::debug::StopKind;
 use ferrule_machine::Attendance;
@@ -54,18 +54,18 @@ impl Vm {
 
     #[inline]
     pub(crate) fn debug_poll(&mut self) -> Res<()> {
-        self.beat(false)
+        self.beat(false, false)
     }
 
     /// Before a wait that the host may cut short for the debugger.
     pub(crate) fn debug_wait(&mut self) -> Res<()> {
-        self.beat(true)
+        self.beat(true, true)
     }
 
     /// Sleeps on the board's clock. A stop in the middle takes nothing off.
     pub(crate) fn pass_time(&mut self, mut left: Duration) -> Res<()> {
         loop {
-            self.debug_wait()?;
+            self.beat(true, !self.machine.clock.skips_sleeps)?;
             let before = self.machine.clock.slept;
             self.machine.clock.sleep(self.host.as_mut(), left);
             left = left.saturating_sub(self.machine.clock.slept - before);
@@ -106,9 +106,9 @@ impl Vm {
     }
 
     #[inline(always)]
-    fn beat(&mut self, is_waiting: bool) -> Res<()> {
+    fn beat(&mut self, is_waiting: bool, may_block: bool) -> Res<()> {
         let Some(debugger) = &mut self.debugger else { return Ok(()) };
-        let asks = is_waiting || debugger.progress.beat.is_multiple_of(POLLS_PER_LOOK);
+        let asks = may_block || debugger.progress.beat.is_multiple_of(POLLS_PER_LOOK);
         if debugger.is_calm(debugger.progress.beat + 1)
             && !debugger.history.is_due(&debugger.progress)
             && !(asks && debugger.client.borrow().wants_attention())
@@ -122,8 +122,9 @@ impl Vm {
     #[inline(never)]
     fn eventful_beat(&mut self, is_waiting: bool) -> Res<()> {
         if !self.is_heeded()? {
-            let allowance = &mut self.debug_mut().allowance;
-            *allowance = Some(allowance.and_then(|polls| polls.checked_sub(1)).ok_or(Raised::HALT)?);
+            let Debugger { allowance, deadline, .. } = self.debug_mut();
+            let polls = allowance.filter(|_| deadline.is_none_or(|deadline| Instant::now() < deadline));
+            *allowance = Some(polls.and_then(|polls| polls.checked_sub(1)).ok_or(Raised::HALT)?);
             return Ok(());
         }
         let debugger = self.debug_mut();
@@ -150,6 +151,11 @@ impl Vm {
             return Ok(());
         }
         let indexes = sites.before(op);
+        if self.is_in_other_call(&code)
+            && !indexes.clone().any(|at| self.has_breakpoint(&code, at, &sites.list[at]))
+        {
+            return Ok(());
+        }
         self.offer_checkpoint(indexes.start as u32);
         for index in indexes {
             let site = sites.list[index];

@@ -143,6 +143,15 @@ impl Vm {
         self.recall_machine_code();
     }
 
+    /// Whether the top frame is armed only because one of the goal's runs the same code, as in a recursion.
+    pub(super) fn is_in_other_call(&self, code: &Code) -> bool {
+        let debugger = self.debug();
+        debugger.arming == Some(Arming::Frames)
+            && !debugger.history.lacks_anchor
+            && !debugger.goal.frames().contains(&self.top_key())
+            && !debugger.progress.footprints.are_wanted(code)
+    }
+
     fn set_goal(&mut self, goal: Goal) {
         let debugger = self.debug_mut();
         debugger.calm_until = 0;

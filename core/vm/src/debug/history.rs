@@ -92,7 +92,7 @@ pub(super) struct History {
     /// Above zero while a checkpoint is wanted.
     patience: u32,
     /// The last checkpoint was inside a wait, so the next wait needs a nearer anchor.
-    lacks_anchor: bool,
+    pub(super) lacks_anchor: bool,
     /// Why the run can never go back.
     closed: Option<&'static str>,
     /// What the user changed, in order.

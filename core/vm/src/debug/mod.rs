@@ -25,6 +25,7 @@ mod waits;
 use std::cell::RefCell;
 use std::path::PathBuf;
 use std::rc::Rc;
+use std::time::Instant;
 
 use ferrule_machine::{Host, Journal};
 
@@ -45,7 +46,7 @@ use crate::{Outcome, RunOptions};
 
 /// Whoever steers the run. It is called on the run's thread.
 pub trait Client {
-    /// Asked before each wait and at many polls, so it must be quick. While it holds, the host must say that it is nudged.
+    /// Asked before each real wait and at many polls, so it must be quick. While it holds, the host must say that it is nudged.
     fn wants_attention(&self) -> bool;
 
     /// Deals with what is waiting, and lets the run go on. Only `Pause` and `End` are orders here.
@@ -126,6 +127,8 @@ pub(crate) struct Debugger {
     here: Here,
     /// While the debugger's own code runs: how many more polls it may take.
     allowance: Option<u32>,
+    /// Only for code that will be undone, since a replay must not depend on the host's speed.
+    deadline: Option<Instant>,
     leaving: Option<Leaving>,
     /// A checkpoint inside a wait that the run is yet to enter.
     leaps_to: Option<Rc<Checkpoint>>,
@@ -191,6 +194,7 @@ pub fn run(options: &RunOptions, source: &[u8], host: Box<dyn Host>, setup: Setu
         calm_until: 0,
         here: Here::default(),
         allowance: None,
+        deadline: None,
         leaving: None,
         leaps_to: None,
         known_memory: Chunks::default(),

@@ -95,14 +95,19 @@ impl FrameKey {
     }
 }
 
-fn activation(thread: u32, frames: &Frames, depth: usize) -> Activation {
-    let (code, position, registers, holder) = frames.look_at(depth);
+fn key_of(thread: u32, frames: &Frames, depth: usize) -> FrameKey {
+    let (code, _, _, holder) = frames.look_at(depth);
     let home = if code.signature.flags.generator {
         Home::Generator(holder)
     } else {
         Home::Thread { id: thread, depth }
     };
-    let (key, is_handler) = (FrameKey { bytecode: code.bytecode, home }, frames.handlers.contains(&depth));
+    FrameKey { bytecode: code.bytecode, home }
+}
+
+fn activation(thread: u32, frames: &Frames, depth: usize) -> Activation {
+    let (code, position, registers, _) = frames.look_at(depth);
+    let (key, is_handler) = (key_of(thread, frames, depth), frames.handlers.contains(&depth));
     Activation { code: code.clone(), registers, position, key, is_handler }
 }
 
@@ -120,7 +125,7 @@ impl Vm {
     }
 
     pub(super) fn top_key(&self) -> FrameKey {
-        activation(self.threads.current, &self.frames, self.frames.depth() - 1).key
+        key_of(self.threads.current, &self.frames, self.frames.depth() - 1)
     }
 
     pub(super) fn top_frame(&self) -> FrameId {

@@ -142,6 +142,10 @@ impl Site {
         count(&self.misses, TOLERATED_MISSES)
     }
 
+    pub(super) fn make_entry(&self) -> bool {
+        self.arrivals.replace(ARRIVALS_FOR_ENTRY) != ARRIVALS_FOR_ENTRY
+    }
+
     pub(super) fn arrive(&self) -> bool {
         count(&self.arrivals, ARRIVALS_FOR_ENTRY)
     }

@@ -20,12 +20,19 @@ impl Vm {
                 history.has_news.update(|had| had | has_news);
                 return self.trap(temporaries);
             }
-            let (op, site) = (frame.op(), &history.sites[frame.position()]);
+            let (op, position) = (frame.op(), frame.position());
+            let site = &history.sites[position];
             let case = self.case_of(op);
             has_news |= self.division(op).is_some_and(|(left, right)| site.divide(left, right));
             self.compiler.went_general = false;
             let outcome = self.run_one_op(temporaries);
 
+            // Under a debugger the way into a loop may have run unwatched, and lead nowhere in the machine code.
+            if code.body.sites.is_some() && effects::jump_of(op).is_some() && self.is_ready_at(outcome, depth)
+            {
+                let target = self.frames.top().position();
+                has_news |= target <= position && history.sites[target].make_entry();
+            }
             let is_viper = matches!(op, Op::ToWord { .. } | Op::ToObject { .. });
             let has_failed = case == Some(Case::Shortcut) && self.compiler.went_general && !is_viper;
             has_news |= effects::is_stepped(op) && site.meet(case.filter(|_| !has_failed));
