@@ -116,3 +116,27 @@ print(hot(0))
     debugger.finish();
     assert_eq!(debugger.output("stdout"), "1000\n");
 }
+
+#[test]
+fn machine_code_does_not_call_a_function_that_was_loaded_in_another_replay() {
+    let main = "\
+@micropython.native
+def hot(f):
+    for i in range(9000):
+        f(i)
+def go():
+    import late
+    max(map(('x' * 50_000).find, 'y' * 900))
+    hot(late.f)
+go()
+end = 1
+";
+    let late = "@micropython.native\ndef f(i):\n    if i == 8000:\n        return 1\n";
+    let mut debugger = Debugger::launch(&[("main.py", main), ("late.py", late)], json!({}));
+    debugger.break_at("main.py", json!([{ "line": 9 }]));
+    debugger.start();
+    debugger.stop();
+    assert_eq!([debugger.go("next"), debugger.go("stepBack")], [10, 9]);
+    debugger.break_at("late.py", json!([{ "line": 4 }]));
+    assert_eq!((debugger.go("continue"), debugger.watch("i")), (4, "8000".into()));
+}

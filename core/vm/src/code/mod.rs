@@ -169,6 +169,12 @@ impl Codes {
         self.by_id.iter().flatten()
     }
 
+    /// Those that `other` lacks.
+    pub(crate) fn beyond<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = &'a Rc<Code>> {
+        let numbered = (0..).zip(&self.by_id).filter_map(|(id, code)| Some((id, code.as_ref()?)));
+        numbered.filter(|&(id, code)| !other.get(id).is_some_and(|it| Rc::ptr_eq(it, code))).map(|it| it.1)
+    }
+
     fn add(&mut self, code: Code) -> CodeId {
         let id = self.vacant.pop().unwrap_or_else(|| {
             self.by_id.push(None);
@@ -207,7 +213,7 @@ impl Vm {
             self.forget_lookups();
         }
         for id in dead.into_iter().flat_map(|(_, ids)| ids) {
-            self.codes.by_id[id.0 as usize] = None;
+            self.codes.by_id[id.0 as usize].take().inspect(|code| code.unlink());
             self.codes.vacant.push(id);
         }
     }

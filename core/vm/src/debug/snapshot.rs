@@ -83,8 +83,9 @@ impl Vm {
 
     pub(super) fn restore(&mut self, snapshot: &Snapshot) {
         self.forget_lookups();
-        let rom = self.heap.rom_in_use();
+        let (rom, codes) = (self.heap.rom_in_use(), std::mem::take(&mut self.codes));
         (snapshot.restore_fields)(self);
+        codes.beyond(&self.codes).for_each(|code| code.unlink());
         // What is placed in ROM counts on finding zeros.
         for (later, earlier) in rom.into_iter().zip(self.heap.rom_in_use()) {
             self.mem.bytes_mut(later.part(earlier.len as usize, usize::MAX)).fill(0);

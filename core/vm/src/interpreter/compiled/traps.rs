@@ -29,10 +29,16 @@ impl Code {
         if is_all {
             let address = history.map_or(0, |history| history.link.take());
             compiled.put_aside.set(Some((compiled.rests_until.replace(NEVER), address)));
-        } else if let Some(history) = history
-            && history.link.get() != 0
-            && *history.traps.borrow() != self.traps()
-        {
+        } else if history.is_some_and(|it| it.link.get() != 0 && *it.traps.borrow() != self.traps()) {
+            self.unlink();
+        }
+    }
+
+    /// Retires its machine code. This is also due when it is unloaded, since a checkpoint may keep it alive
+    /// while its id goes to another function.
+    pub(crate) fn unlink(&self) {
+        self.compiled.put_aside.update(|aside| aside.map(|(rests_until, _)| (rests_until, 0)));
+        if let Some(history) = self.compiled.history.get() {
             history.link.set(0);
             history.sites.iter().for_each(|site| site.is_entry.set(false));
             history.has_news.set(true);

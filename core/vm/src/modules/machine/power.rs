@@ -79,6 +79,7 @@ impl Vm {
     /// The board after a reset, before it boots.
     pub(crate) fn hard_reset(mut self, options: &RunOptions) -> Self {
         self.end_slice();
+        self.codes.iter().for_each(|code| code.unlink());
         let Self { mut host, machine, modules, profiler, debugger, .. } = self;
         let mut vm =
             Self { machine: machine.hard_reset(host.as_mut()), profiler, ..Self::new(options, host) };
