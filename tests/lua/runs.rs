@@ -11,9 +11,12 @@ use crate::{options, run};
 
 pub const TESTS: &[(&str, fn())] = &[
     ("an error names its line", an_error_names_its_line),
+    ("a deep traceback has a gap", a_deep_traceback_has_a_gap),
     ("arguments, input and exit", arguments_input_and_exit),
     ("a full heap is an error", a_full_heap_is_an_error),
     ("Ctrl-C reaches every loop", ctrl_c_reaches_every_loop),
+    ("long work in a built-in takes time", long_work_takes_time),
+    ("deep coroutines count against the heap", deep_coroutines_count_against_the_heap),
     ("nothing catches the end of time", nothing_catches_the_end_of_time),
     ("a board's writes stay in its flash", writes_stay_in_flash),
     ("a damaged chunk does no harm", a_damaged_chunk_does_no_harm),
@@ -27,6 +30,14 @@ fn an_error_names_its_line() {
     let traceback =
         "\t[C]: in function 'error'\n\ta.lua:1: in function 'f'\n\ta.lua:2: in main chunk\n\t[C]: ?\n";
     assert_eq!(errors, format!("lua: a.lua:2: no\nstack traceback:\n{traceback}"));
+}
+
+fn a_deep_traceback_has_a_gap() {
+    let (_, _, errors) =
+        run(TestHost::default(), &options(&PICO, "a.lua"), "function f() return 1 + f() end f()");
+    let calls = |count| "\ta.lua:1: in function 'f'\n".repeat(count);
+    let levels = format!("{}\t...\n{}\ta.lua:1: in main chunk\n\t[C]: ?\n", calls(10), calls(8));
+    assert_eq!(errors, format!("lua: a.lua:1: stack overflow\nstack traceback:\n{levels}"));
 }
 
 fn arguments_input_and_exit() {
@@ -79,6 +90,41 @@ fn ctrl_c_reaches_every_loop() {
         assert!(matches!(outcome, Outcome::Raised(uncaught) if uncaught.frames.is_empty()), "{source}");
         assert!(errors.contains("interrupted!"), "{source}: {errors}");
     }
+}
+
+/// Simulated time is the budget, whose end is when Ctrl-C is noticed.
+fn long_work_takes_time() {
+    for work in [
+        "table.concat(list)",
+        "table.maxn(list)",
+        "next(emptied)",
+        "for _ in pairs(emptied) do end",
+        "local _ = digits < longer",
+        "tonumber(digits)",
+        "local _ = digits + 1",
+        "math.abs(digits)",
+        "straight()",
+    ] {
+        let source = format!(
+            "local list, emptied, digits = {{}}, {{}}, ('1'):rep(2e4)
+             for i = 1, 5000 do list[i], emptied[-i] = '', 1 end
+             for key in pairs(emptied) do emptied[key] = nil end
+             local longer, straight = digits .. 'x', loadstring(('a = 1 '):rep(2000))
+             local start = os.clock() {work} print(os.clock() - start > 250e-6)"
+        );
+        assert_eq!(run(TestHost::default(), &options(&PICO, "a.lua"), source).1, "true\n", "{work}");
+    }
+}
+
+fn deep_coroutines_count_against_the_heap() {
+    let options = RunOptions { heap_bytes: 2 << 20, ..options(&PICO, "a.lua") };
+    let source = "local function dive(n) return n > 0 and dive(n - 1) and 1 end
+                  local kept = {}
+                  print(pcall(function() for i = 1, 30 do
+                    kept[i] = coroutine.wrap(function() dive(5000) coroutine.yield() end) kept[i]()
+                  end end))";
+    let (_, printed, errors) = run(TestHost::default(), &options, source);
+    assert!((printed + &errors).contains("not enough memory"));
 }
 
 fn nothing_catches_the_end_of_time() {

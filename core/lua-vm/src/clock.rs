@@ -10,7 +10,7 @@ use crate::vm::{Res, Unwind, Vm};
 /// A round guess at what an instruction takes on a board; it is not measured.
 const INSTRUCTION: Duration = Duration::from_micros(1);
 /// On a hosted board, where the budget is not the time.
-const HOSTED_SLICE: i32 = 100_000;
+const HOSTED_SLICE: i32 = 20_000;
 const SLICE: i32 = 5_000;
 
 impl Vm {
@@ -66,6 +66,12 @@ impl Vm {
     pub(crate) fn charge(&mut self, cost: usize) -> Res<()> {
         self.budget -= cost.min(1 << 24) as i32;
         if self.budget < 0 { self.poll() } else { Ok(()) }
+    }
+
+    /// As [`Vm::charge`], but leaves the poll to the next loop or call.
+    #[inline(always)]
+    pub(crate) fn spend(&mut self, cost: usize) {
+        self.budget = (self.budget - cost.min(1 << 24) as i32).max(self.budget.min(-1 << 24));
     }
 
     pub(crate) fn show_end(&mut self) {

@@ -87,7 +87,7 @@ impl Vm {
                 Some(TracebackEntry { file, line: frame.line()?, function: String::new() })
             }));
             if !vm.is_memory_error {
-                traceback = [b"\n", &*library::debug::traceback(vm.stack.frames(), 0, 11)].concat();
+                traceback = [b"\n", &*library::debug::traceback(vm.stack.frames(), 0, 10)].concat();
             }
             Ok(error)
         })?;

@@ -227,8 +227,8 @@ impl Vm {
 
     #[inline(never)]
     pub(crate) fn arithmetic(&mut self, kind: Arithmetic, left: Value, right: Value) -> Res<Value> {
-        if let Some(left) = to_number(left)
-            && let Some(right) = to_number(right)
+        if let Some(left) = self.coerce(left)
+            && let Some(right) = self.coerce(right)
         {
             return Ok(kind.apply(left, right).into());
         }
@@ -285,6 +285,7 @@ impl Vm {
         let holds =
             |order: Option<Ordering>| order.is_some_and(|order| order.is_lt() || or_equal && order.is_eq());
         if let Some((left, right)) = left.string().zip(right.string()) {
+            self.charge(left.len().min(right.len()) / 64)?;
             return Ok(holds(Some(left.bytes().cmp(right.bytes()))));
         }
         if let Some((left, right)) = left.number().zip(right.number()) {

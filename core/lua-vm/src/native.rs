@@ -22,7 +22,8 @@ use crate::vm::{Res, Vm};
 pub(crate) type Function = fn(&mut Vm) -> Res<usize>;
 
 /// Gives a function's one result for common arguments, without a frame. It may allocate a little, but must neither
-/// fail nor touch the stack. With `None`, the function is called after all.
+/// fail nor touch the stack. With `None`, the function is called after all. If `Vm::takes_first_result`, it may stand
+/// for more results than one, or with nil for none.
 pub(crate) type Shortcut = fn(&mut Vm, &[Value]) -> Option<Value>;
 
 /// A library's function.
@@ -30,6 +31,7 @@ pub(crate) struct Entry(pub(crate) &'static str, pub(crate) Function, pub(crate)
 
 /// The most values that a native function may have on its stack.
 const MAX_VALUES: usize = 8000;
+const MAX_KEPT_BUFFER: usize = 16 << 20;
 
 /// A number, or a string that is one.
 #[inline]
@@ -72,7 +74,21 @@ impl Vm {
 
     #[inline]
     pub(crate) fn number_arg(&mut self, position: usize) -> Res<f64> {
-        to_number(self.arg(position)).ok_or_else(|| self.expected(position, "number"))
+        self.arg(position).number().map_or_else(|| self.converted_arg(position), Ok)
+    }
+
+    #[inline(never)]
+    fn converted_arg(&mut self, position: usize) -> Res<f64> {
+        self.coerce(self.arg(position)).ok_or_else(|| self.expected(position, "number"))
+    }
+
+    /// As [`to_number`], and it pays for reading a string.
+    #[inline]
+    pub(crate) fn coerce(&mut self, value: Value) -> Option<f64> {
+        if let Some(text) = value.string() {
+            self.spend(text.len() / 16);
+        }
+        to_number(value)
     }
 
     /// Without its fraction.
@@ -88,11 +104,13 @@ impl Vm {
     }
 
     /// A number is converted, and stays so on the stack.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn string_arg(&mut self, position: usize) -> Res<Gc<Str>> {
-        if let Some(string) = self.arg(position).string() {
-            return Ok(string);
-        }
+        self.arg(position).string().map_or_else(|| self.number_as_string_arg(position), Ok)
+    }
+
+    #[inline(never)]
+    fn number_as_string_arg(&mut self, position: usize) -> Res<Gc<Str>> {
         let string = self.to_text(self.arg(position)).ok_or_else(|| self.expected(position, "string"))?;
         self.set_arg(position, string);
         Ok(string)
@@ -181,7 +199,9 @@ impl Vm {
         let mut out = std::mem::take(&mut self.library.buffer);
         out.clear();
         let result = build(self, &mut out).and_then(|()| self.give_string(&out));
-        self.library.buffer = out;
+        if out.capacity() <= MAX_KEPT_BUFFER {
+            self.library.buffer = out;
+        }
         result
     }
 

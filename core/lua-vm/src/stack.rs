@@ -101,6 +101,12 @@ impl Stack {
         self.index_of(self.end) + SLACK
     }
 
+    /// The memory that it holds beyond what any ordinary stack does. A stack never shrinks.
+    pub(crate) fn excess_bytes(&self) -> usize {
+        (self.capacity() * size_of::<Value>() + self.frame_capacity * size_of::<Frame>())
+            .saturating_sub(64 << 10)
+    }
+
     #[inline(always)]
     pub(crate) fn slots(&mut self) -> &mut [Value] {
         // SAFETY: that is the whole allocation.

@@ -194,6 +194,7 @@ impl Value {
 }
 
 impl Default for Value {
+    #[inline(always)]
     fn default() -> Self {
         Self::NIL
     }

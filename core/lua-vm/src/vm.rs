@@ -46,6 +46,11 @@ pub(crate) struct Vm {
     pub(crate) budget: i32,
     /// What the budget was when time was last counted.
     pub(crate) granted: i32,
+    /// See [`Vm::ends_chain`].
+    pub(crate) links: u8,
+    pub(crate) host_stack_start: usize,
+    /// Tells a `Shortcut` that its caller takes exactly one result, or none.
+    pub(crate) takes_first_result: bool,
     pub(crate) heap: Heap,
     pub(crate) events: Events,
     /// By [`Type`], for those whose values have none of their own.
@@ -55,6 +60,8 @@ pub(crate) struct Vm {
     pub(crate) next: Value,
     pub(crate) pairs_step: Value,
     pub(crate) ipairs_step: Value,
+    /// `coroutine.yield`, which a call does itself.
+    pub(crate) yield_function: Value,
     pub(crate) registry: Gc<Table>,
     pub(crate) thread: Gc<Thread>,
     /// The threads that wait for it, from the main one on.
@@ -97,12 +104,16 @@ impl Vm {
             stack: Stack::new(),
             budget: 0,
             granted: 0,
+            links: 0,
+            host_stack_start: crate::interpreter::host_stack_position(),
+            takes_first_result: false,
             events: Events::new(&mut heap),
             metatables: [None; 8],
             type_names: Type::NAMES.map(|name| heap.string(name.as_bytes()).into()),
             next: Value::NIL,
             pairs_step: Value::NIL,
             ipairs_step: Value::NIL,
+            yield_function: Value::NIL,
             registry: heap.table(0, 2),
             heap,
             thread,
@@ -151,12 +162,15 @@ impl Vm {
     /// Collects, but runs no Lua code.
     pub(crate) fn mark_and_sweep(&mut self, also_alive: &[Value]) {
         self.roots.retain(|root| root.strong_count() > 0);
+        // On a simulated board the collector takes no time.
+        self.spend(if self.board.hosted { self.heap.used() / 256 } else { 0 });
         self.heap.collect(&self.events, &mut self.finalizable, |marker| {
             marker.stack(&mut self.stack);
             let own = [
                 self.next,
                 self.pairs_step,
                 self.ipairs_step,
+                self.yield_function,
                 self.registry.into(),
                 self.thread.into(),
                 self.error,

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::cells::{self, MAX_SMALL};
-use super::{Closure, Code, Gc, Heap, Native, Str, Thread, Upvalue, Userdata};
+use super::{Closure, Code, Gc, Heap, Native, Status, Str, Thread, Upvalue, Userdata};
 use crate::metamethods::{Event, Events};
 use crate::stack::Stack;
 use crate::table::{self, Table};
@@ -140,7 +140,11 @@ impl Marker<'_> {
                     self.live += Thread::LUA_SIZE;
                     self.value(thread.globals.get());
                     self.value(thread.hook.get().function);
-                    thread.stack.borrow_mut().iter_mut().for_each(|stack| self.stack(stack));
+                    if let Some(stack) = &mut *thread.stack.borrow_mut() {
+                        self.stack(stack);
+                        self.live +=
+                            if thread.status.get() == Status::Active { 0 } else { stack.excess_bytes() };
+                    }
                 }
                 View::Nil | View::Boolean | View::Number | View::Str(_) => {}
             }

@@ -14,6 +14,7 @@ const MAX_DEPTH: u32 = 200;
 /// What a message handler may use beyond them.
 const HANDLER_FRAMES: usize = 200;
 const HANDLER_DEPTH: u32 = 25;
+const HANDLER_SLOTS: usize = 1 << 20;
 /// However they are divided among frames.
 const MAX_SLOTS: usize = 16 << 20;
 const NATIVE_COST: i32 = 10;
@@ -41,7 +42,17 @@ impl Vm {
     #[cold]
     fn grow_frames(&mut self) -> Res<()> {
         let limit = MAX_FRAMES + if self.is_handling { HANDLER_FRAMES } else { 0 };
+        if self.stack.frame_count().is_power_of_two() {
+            self.note_stack_growth();
+        }
         if self.stack.grow_frames(limit) { Ok(()) } else { Err(self.runtime_error("stack overflow")) }
+    }
+
+    /// Only a collection counts the stacks, so coroutines with large ones must bring it about.
+    fn note_stack_growth(&mut self) {
+        if !self.resumers.is_empty() {
+            self.heap.hasten(self.stack.excess_bytes());
+        }
     }
 
     /// Begins a call of the value `at` with the arguments up to `top`. Says whether a Lua function's frame has yet to
@@ -122,11 +133,12 @@ impl Vm {
 
     #[cold]
     fn make_room_for_registers(&mut self, at: Registers, count: usize) -> Res<Registers> {
-        if self.stack.len() > MAX_SLOTS && !self.is_handling {
+        if self.stack.len() > MAX_SLOTS + if self.is_handling { HANDLER_SLOTS } else { 0 } {
             return Err(self.runtime_error("stack overflow"));
         }
         let index = self.stack.index_of(at.0);
         self.stack.reserve(count);
+        self.note_stack_growth();
         Ok(self.slot(index))
     }
 
@@ -138,13 +150,19 @@ impl Vm {
         table.into()
     }
 
+    /// There must be room for it.
+    #[inline(always)]
+    pub(super) fn push_native_frame(&mut self, function: Value, at: Registers, wanted: u16) {
+        // Only a chunk made by hand leaves any open here, and could take the function's values away through them.
+        self.stack.close_upvalues(at.0);
+        self.push_frame(function, at, at.from(1u8), wanted);
+        self.budget -= NATIVE_COST;
+    }
+
     #[inline(always)]
     pub(super) fn call_native(&mut self, native: Gc<Native>, at: Registers, wanted: u16) -> Res<()> {
         self.make_room_for_frame()?;
-        // Only a chunk made by hand leaves any open here, and could take the function's values away through them.
-        self.stack.close_upvalues(at.0);
-        self.push_frame(native.into(), at, at.from(1u8), wanted);
-        self.budget -= NATIVE_COST;
+        self.push_native_frame(native.into(), at, wanted);
         if self.has_hooks {
             self.hook_event(super::Hook::CALL, "call", None)?;
         }
@@ -181,16 +199,28 @@ impl Vm {
         wanted & FROM_RUST != 0
     }
 
+    /// A call that fails stays counted until its error is caught.
+    #[inline(always)]
+    pub(crate) fn may_nest(&self) -> bool {
+        self.depth < MAX_DEPTH || self.is_handling && self.depth < MAX_DEPTH + HANDLER_DEPTH
+    }
+
     /// Calls the value that was pushed before the last `arguments` ones. They all give way to the results, of which
     /// there are `wanted` (at most `SLACK`) or `ALL`.
     #[inline]
     pub(crate) fn call_pushed(&mut self, arguments: usize, wanted: u16) -> Res<()> {
         assert!(arguments < self.stack.len());
+        self.call_at(Registers(self.stack.top.wrapping_sub(arguments + 1)), wanted)
+    }
+
+    /// The arguments follow the function, up to `top`.
+    #[inline(always)]
+    pub(super) fn call_at(&mut self, at: Registers, wanted: u16) -> Res<()> {
         self.depth += 1;
-        if self.depth >= MAX_DEPTH && (!self.is_handling || self.depth >= MAX_DEPTH + HANDLER_DEPTH) {
+        if !self.may_nest() {
             return Err(self.runtime_error("C stack overflow"));
         }
-        if self.begin_call(Registers(self.stack.top.wrapping_sub(arguments + 1)), wanted | FROM_RUST)? {
+        if self.begin_call(at, wanted | FROM_RUST)? {
             self.execute()?;
         }
         self.depth -= 1;
@@ -198,12 +228,21 @@ impl Vm {
     }
 
     /// Calls a value for its first result.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn call(&mut self, function: Value, arguments: &[Value]) -> Res<Value> {
-        self.stack.push(function);
-        arguments.iter().for_each(|&argument| self.stack.push(argument));
-        self.call_pushed(arguments.len(), 1)?;
-        Ok(self.stack.pop())
+        self.stack.reserve(1 + arguments.len());
+        let at = Registers(self.stack.top);
+        at.set(0u8, function);
+        arguments.iter().enumerate().for_each(|(index, &argument)| at.set(1 + index, argument));
+        self.stack.top = at.from(1 + arguments.len()).0;
+        self.call_for_one(at)
+    }
+
+    #[inline(never)]
+    fn call_for_one(&mut self, at: Registers) -> Res<Value> {
+        self.call_at(at, 1)?;
+        self.stack.top = self.stack.top.wrapping_sub(1);
+        Ok(Registers(self.stack.top).get(0u8))
     }
 
     /// As [`Vm::call_pushed`] for all results, but an error is caught and given back, as `handler` leaves it. The
@@ -236,6 +275,7 @@ impl Vm {
     }
 
     /// Runs a suspended coroutine with the last `arguments` values, which give way to what it yields or returns.
+    #[inline(always)]
     pub(crate) fn resume(&mut self, thread: Gc<Thread>, arguments: usize) -> Res<Result<usize, Value>> {
         if self.depth >= MAX_DEPTH {
             return Ok(Err(self.string("C stack overflow")));
@@ -270,16 +310,18 @@ impl Vm {
     fn switch_stacks(&mut self, thread: Gc<Thread>, count: usize) {
         let mut held = thread.stack.borrow_mut();
         let other = held.as_mut().expect("a thread that is not dead holds a stack");
-        let first = self.stack.len() - count;
-        self.stack.values()[first..].iter().for_each(|&value| other.push(value));
-        self.stack.truncate(first);
+        assert!(count <= self.stack.len());
+        other.reserve(count);
+        self.stack.top = self.stack.top.wrapping_sub(count);
+        Registers(other.top).copy_down(Registers(self.stack.top), count);
+        other.top = other.top.wrapping_add(count);
         self.stack.swap(other);
     }
 
     #[inline(always)]
     fn go_on(&mut self, arguments: usize) -> Res<()> {
         let values = Registers(self.stack.top.wrapping_sub(arguments));
-        let is_lua = if self.stack.frame_count() == 1 {
+        let is_lua = if self.stack.current().function.is_nil() {
             self.begin_call(Registers(values.0.wrapping_sub(1)), ALL | FROM_RUST)?
         } else if self.leave(values, arguments) {
             false

@@ -13,6 +13,9 @@ use crate::stack::SLACK;
 use crate::value::Value;
 use crate::vm::{Res, Unwind, Vm};
 
+/// How much of the host's stack may be in use when a chain of ops begins.
+const MAX_HOST_STACK: usize = 32 << 20;
+
 /// Why an op's function came back.
 #[derive(Clone, Copy)]
 pub(crate) enum Exit {
@@ -149,7 +152,20 @@ impl Registers {
     }
 }
 
+#[inline(always)]
+pub(crate) fn host_stack_position() -> usize {
+    let local = std::mem::MaybeUninit::<u8>::uninit();
+    local.as_ptr().addr()
+}
+
 impl Vm {
+    /// Counts a step that the budget does not limit, and says whether the chain of ops ends there.
+    #[inline(always)]
+    pub(super) fn ends_chain(&mut self) -> bool {
+        self.links = self.links.wrapping_add(1);
+        self.links == 0
+    }
+
     #[inline(always)]
     pub(super) fn registers(&self) -> Registers {
         Registers(self.stack.current().base)
@@ -166,6 +182,9 @@ impl Vm {
     /// Runs from the current frame's `pc` until a frame that Rust made returns.
     #[inline]
     pub(super) fn execute(&mut self) -> Res<()> {
+        if self.host_stack_start.abs_diff(host_stack_position()) > MAX_HOST_STACK {
+            return Err(self.runtime_error("C stack overflow"));
+        }
         loop {
             let (pc, registers, closure) = self.cursor();
             match pc.run.get()(self, pc, registers, closure) {

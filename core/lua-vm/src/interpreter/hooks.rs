@@ -79,6 +79,9 @@ impl Vm {
 
 pub(super) fn hooked(vm: &mut Vm, pc: Pc, registers: Registers, closure: Gc<Closure>) -> Exit {
     vm.stack.current_mut().pc = pc.0;
+    if vm.ends_chain() {
+        return Exit::Continue;
+    }
     let index = vm.stack.current().position().map_or(0, |(_, index)| index);
     // After a call, or when the hook is new, the op that ran before in this frame is the one before it in the code.
     let previous = match std::mem::replace(&mut vm.last_hooked, (vm.stack.frame_count(), index)) {

@@ -16,6 +16,8 @@ use crate::vm::Vm;
 
 /// A call is counted as this many instructions at most, since it seldom runs all of a long function.
 const MAX_CALL_COST: usize = 40;
+/// At most so many ops run in a row without a call, a return, a jump back or a [`Toll`].
+const BLOCK: usize = 256;
 
 impl Vm {
     /// The prototype must come from the compiler or from `chunk::read`.
@@ -156,6 +158,7 @@ struct Site<'a> {
 }
 
 struct Alone;
+struct Tolled;
 struct First<'a>(Site<'a>);
 struct After<S>(std::marker::PhantomData<S>);
 
@@ -173,10 +176,24 @@ impl Visitor for Alone {
     }
 }
 
+impl Visitor for Tolled {
+    fn common<S: Step>(self, _: isize) -> Handler {
+        self.rare::<S>()
+    }
+
+    fn last<S: Step>(self) -> Handler {
+        self.rare::<S>()
+    }
+
+    fn rare<S: Step>(self) -> Handler {
+        Toll::run::<S>
+    }
+}
+
 impl Visitor for First<'_> {
     fn common<S: Step>(self, ahead: isize) -> Handler {
-        Site { index: self.0.index.strict_add_signed(ahead), ..self.0 }
-            .visit(After::<S>(std::marker::PhantomData))
+        let next = Site { index: self.0.index.strict_add_signed(ahead), ..self.0 };
+        if next.leaves_block() { S::run::<Any> } else { next.visit(After::<S>(std::marker::PhantomData)) }
     }
 
     fn last<S: Step>(self) -> Handler {
@@ -203,6 +220,20 @@ impl<Before: Step> Visitor for After<Before> {
 }
 
 impl Site<'_> {
+    /// Whether the op may lead into a later block.
+    fn leaves_block(self) -> bool {
+        let Code { proto, children, .. } = self.code;
+        let after = |index: usize| match proto.code[index].op() {
+            Some(Operation::Jmp | Operation::ForLoop | Operation::ForPrep) => {
+                index + 1 + proto.code[index].sbx().max(0) as usize
+            }
+            Some(Operation::LoadBool) => index + 2,
+            _ => index + width(proto, children, index),
+        };
+        let is_test = || proto.code[self.index].op().is_some_and(Operation::is_test);
+        proto.code.len() > BLOCK && after(self.index + usize::from(is_test())) / BLOCK > self.index / BLOCK
+    }
+
     fn visit(self, v: impl Visitor) -> Handler {
         let (instruction, op) = (self.code.proto.code[self.index], &self.code.ops[self.index]);
         let is_constant = |field| matches!(Field::decode(field), Field::Constant(_));
@@ -306,6 +337,12 @@ pub(super) fn single_handler(code: &Code, index: usize) -> Handler {
 pub(super) fn choose_handlers(code: &Code, has_hooks: bool) {
     for (index, _) in code.instructions() {
         let site = Site { code, index };
-        code.ops[index].run.set(if has_hooks { hooks::hooked } else { site.visit(First(site)) });
+        code.ops[index].run.set(if has_hooks {
+            hooks::hooked
+        } else if site.leaves_block() {
+            site.visit(Tolled)
+        } else {
+            site.visit(First(site))
+        });
     }
 }

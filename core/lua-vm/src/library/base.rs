@@ -12,13 +12,15 @@ use crate::metamethods::{Event, write_text};
 use crate::native::{Entry, to_number};
 use crate::stack::ALL;
 use crate::value::{Value, View};
-use crate::vm::{Res, Vm};
+use crate::vm::{Res, Unwind, Vm};
 
 const FUNCTIONS: &[Entry] = &[
     Entry(
         "assert",
         assert,
-        Some(|_, args| args.first().copied().filter(|it| it.is_truthy() && args.len() == 1)),
+        Some(|vm, args| {
+            args.first().copied().filter(|it| it.is_truthy() && (vm.takes_first_result || args.len() == 1))
+        }),
     ),
     Entry("collectgarbage", collect_garbage, None),
     Entry("dofile", do_file, None),
@@ -39,13 +41,13 @@ const FUNCTIONS: &[Entry] = &[
     Entry("rawequal", raw_equal, None),
     Entry("rawget", raw_get, Some(|_, args| Some(args.first()?.table()?.get(*args.get(1)?)))),
     Entry("rawset", raw_set, None),
-    Entry("select", select, Some(count_arguments)),
+    Entry("select", select, Some(select_one)),
     Entry("setfenv", set_environment, None),
     Entry("setmetatable", set_metatable, Some(set_first_metatable)),
     Entry(
         "tonumber",
         tonumber,
-        Some(|_, args| if let &[value] = args { Some(to_number(value).into()) } else { None }),
+        Some(|vm, args| if let &[value] = args { Some(vm.coerce(value).into()) } else { None }),
     ),
     Entry("tostring", tostring, Some(|vm, args| plain_text(vm, *args.first()?))),
     Entry(
@@ -252,9 +254,13 @@ fn do_file(vm: &mut Vm) -> Res<usize> {
 }
 
 fn next(vm: &mut Vm) -> Res<usize> {
-    match vm.table_arg(1)?.next(vm.arg(2), &Cell::new(0)) {
+    let table = vm.table_arg(1)?;
+    match table.next(vm.arg(2), &Cell::new(0)) {
         Ok(Some((key, value))) => vm.give_all(&[key, value]),
-        Ok(None) => vm.give(Value::NIL),
+        Ok(None) => {
+            vm.spend(table.scan_cost());
+            vm.give(Value::NIL)
+        }
         Err(_) => Err(vm.runtime_error("invalid key to 'next'")),
     }
 }
@@ -284,12 +290,21 @@ fn xpcall(vm: &mut Vm) -> Res<usize> {
     let (handler, function) = (vm.any_arg(2)?, vm.arg(1));
     vm.keep_args(0);
     vm.give_all(&[handler, function])?;
-    let result =
-        vm.call_protected(
-            0,
-            |vm, error| if vm.is_memory_error { Ok(error) } else { vm.call(handler, &[error]) },
-        )?;
+    let result = vm.call_protected(0, |vm, error| handle(vm, handler, error))?;
     give_status(vm, result)
+}
+
+/// An error in a message handler goes to that handler too, until the calls are nested too deeply.
+fn handle(vm: &mut Vm, handler: Value, error: Value) -> Res<Value> {
+    if vm.is_memory_error {
+        return Ok(error);
+    }
+    let mut result =
+        if handler.is_function() { vm.call(handler, &[error]) } else { return Err(Unwind::Error) };
+    while result == Err(Unwind::Error) && vm.may_nest() {
+        result = vm.call(handler, &[vm.error]);
+    }
+    result
 }
 
 fn print(vm: &mut Vm) -> Res<usize> {
@@ -299,10 +314,12 @@ fn print(vm: &mut Vm) -> Res<usize> {
     let shortcut = tostring.get::<crate::heap::Native>().and_then(|native| native.shortcut);
     for position in 1..=count {
         let value = vm.arg(position);
+        vm.takes_first_result = true;
         let text = shortcut
             .and_then(|shortcut| shortcut(vm, &[value]))
             .map_or_else(|| vm.call(tostring, &[value]), Ok)?;
         let text = vm.to_text(text).ok_or_else(|| vm.error("'tostring' must return a string to 'print'"))?;
+        vm.spend(text.len() / 32);
         if position > 1 {
             vm.host.write(Stream::Stdout, b"\t");
         }
@@ -328,8 +345,11 @@ fn raw_set(vm: &mut Vm) -> Res<usize> {
     vm.give(table)
 }
 
-fn count_arguments(vm: &mut Vm, args: &[Value]) -> Option<Value> {
-    (*args.first()? == vm.heap.character(b'#').into()).then(|| (args.len() - 1).into())
+fn select_one(vm: &mut Vm, args: &[Value]) -> Option<Value> {
+    match args.first()?.integer() {
+        Some(index @ 1..) if vm.takes_first_result => args.get(usize::try_from(index).ok()?).copied(),
+        _ => (args[0] == vm.heap.character(b'#').into()).then(|| (args.len() - 1).into()),
+    }
 }
 
 fn select(vm: &mut Vm) -> Res<usize> {
@@ -347,9 +367,12 @@ fn select(vm: &mut Vm) -> Res<usize> {
 fn tonumber(vm: &mut Vm) -> Res<usize> {
     let base = vm.optional(2, Vm::int_arg)?.unwrap_or(10);
     if base == 10 {
-        return vm.any_arg(1).and_then(|value| vm.give(to_number(value)));
+        let value = vm.any_arg(1)?;
+        let number = vm.coerce(value);
+        return vm.give(number);
     }
     let text = vm.string_arg(1)?;
+    vm.charge(text.len() / 16)?;
     if !(2..=36).contains(&base) {
         return Err(vm.argument_error(2, "base out of range"));
     }

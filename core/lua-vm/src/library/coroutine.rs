@@ -10,7 +10,11 @@ pub(super) const FUNCTIONS: &[Entry] = &[
     Entry("create", |vm| create(vm).and_then(|thread| vm.give(thread)), None),
     Entry("resume", resume, None),
     Entry("running", |vm| vm.give((!vm.resumers.is_empty()).then_some(vm.thread)), None),
-    Entry("status", |vm| thread_arg(vm).and_then(|thread| vm.give_string(status(vm, thread))), None),
+    Entry(
+        "status",
+        |vm| thread_arg(vm).and_then(|thread| vm.give_string(status(vm, thread))),
+        Some(|vm, args| Some(vm.string(status(vm, args.first()?.get()?)))),
+    ),
     Entry("wrap", wrap, None),
     Entry("yield", |vm| Err(vm.suspend()), None),
 ];
@@ -37,7 +41,7 @@ fn status(vm: &Vm, thread: Gc<Thread>) -> &'static str {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn try_resume(vm: &mut Vm, thread: Gc<Thread>, arguments: usize) -> Res<Result<usize, Value>> {
     if thread.status.get() == Status::Suspended {
         return vm.resume(thread, arguments);

@@ -43,7 +43,11 @@ fn with_stack<T>(vm: &mut Vm, thread: Gc<Thread>, work: impl FnOnce(&mut Stack) 
     // A thread that has resumed another has left its stack with that one.
     let resumed = vm.resumers.iter().position(|&resumer| resumer == thread);
     let holder = resumed.map_or(thread, |index| *vm.resumers.get(index + 1).unwrap_or(&vm.thread));
-    if thread == vm.thread { work(&mut vm.stack) } else { work(holder.stack.borrow_mut().get_or_insert_with(Stack::new)) }
+    if thread == vm.thread {
+        work(&mut vm.stack)
+    } else {
+        work(holder.stack.borrow_mut().get_or_insert_with(Stack::new))
+    }
 }
 
 fn with_environment<T>(value: Value, work: impl FnOnce(&Cell<Gc<Table>>) -> T) -> Option<T> {

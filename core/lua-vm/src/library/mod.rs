@@ -26,7 +26,8 @@ pub(crate) struct State {
 
 pub(crate) fn open(vm: &mut Vm, options: &RunOptions) {
     base::open(vm);
-    vm.add_library("coroutine", coroutine::FUNCTIONS);
+    let coroutine = vm.add_library("coroutine", coroutine::FUNCTIONS);
+    vm.yield_function = vm.field(coroutine, "yield");
     package::open(vm, &options.search_path);
     vm.add_library("table", table::FUNCTIONS);
     io::open(vm);

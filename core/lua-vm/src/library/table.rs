@@ -15,7 +15,7 @@ pub(super) const FUNCTIONS: &[Entry] = &[
     Entry("foreachi", for_each_item, None),
     Entry("getn", |vm| vm.table_arg(1).and_then(|table| vm.give(table.length())), None),
     Entry("maxn", max_key, None),
-    Entry("insert", insert, None),
+    Entry("insert", insert, Some(append)),
     Entry("remove", remove, Some(pop)),
     Entry("setn", |vm| vm.table_arg(1).and_then(|_| Err(vm.error("'setn' is obsolete"))), None),
     Entry("sort", sort, None),
@@ -26,6 +26,7 @@ fn concat(vm: &mut Vm) -> Res<usize> {
     let (table, first) = (vm.table_arg(1)?, i64::from(vm.optional(3, Vm::int_arg)?.unwrap_or(1)));
     let last = vm.optional(4, Vm::int_arg)?.map_or_else(|| table.length() as i64, i64::from);
     vm.give_built(|vm, out| {
+        vm.spend((last - first).clamp(0, table.length() as i64) as usize / 16);
         for key in first..last + 1 {
             let item = table.get_item(key);
             if !write_text(out, item) {
@@ -46,6 +47,7 @@ fn concat(vm: &mut Vm) -> Res<usize> {
 fn for_each(vm: &mut Vm) -> Res<usize> {
     let (table, function, hint) = (vm.table_arg(1)?, vm.function_arg(2)?, Cell::new(0));
     let mut key = Value::NIL;
+    vm.charge(table.scan_cost())?;
     while let Some(entry) = table.next(key, &hint).map_err(|_| vm.runtime_error("invalid key to 'next'"))? {
         key = entry.0;
         vm.keep_args(2);
@@ -68,7 +70,9 @@ fn for_each_item(vm: &mut Vm) -> Res<usize> {
 }
 
 fn max_key(vm: &mut Vm) -> Res<usize> {
-    let largest = vm.table_arg(1)?.entries().filter_map(|(key, _)| key.number()).fold(0.0, f64::max);
+    let table = vm.table_arg(1)?;
+    vm.charge(table.scan_cost())?;
+    let largest = table.entries().filter_map(|(key, _)| key.number()).fold(0.0, f64::max);
     vm.give(largest)
 }
 
@@ -105,6 +109,13 @@ fn insert(vm: &mut Vm) -> Res<usize> {
         vm.charge(1)?;
     }
     set_item(vm, table, position, value).map(|()| 0)
+}
+
+fn append(vm: &mut Vm, args: &[Value]) -> Option<Value> {
+    let &[table, item] = args else { return None };
+    let table = table.table().filter(|_| vm.takes_first_result)?;
+    table.set_in_array(table.quick_length().filter(|&len| len < table.array().len())?, item);
+    Some(Value::NIL)
 }
 
 fn pop(_: &mut Vm, args: &[Value]) -> Option<Value> {

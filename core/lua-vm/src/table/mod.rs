@@ -434,6 +434,12 @@ impl Table {
         Ok(None)
     }
 
+    /// What passing over all its places takes from the budget, however few are in use.
+    #[inline(always)]
+    pub(crate) fn scan_cost(&self) -> usize {
+        (self.top.get() as usize + self.mask.get() as usize) / 16
+    }
+
     /// All entries, in the order of `pairs`. The table must not gain a key meanwhile.
     pub(crate) fn entries(&self) -> impl Iterator<Item = (Value, Value)> {
         let items = (1usize..)

@@ -57,9 +57,12 @@ impl Table {
     #[inline(always)]
     fn best_sizes(&self, new_key: Value) -> (usize, usize) {
         let filled = self.filled.get() as usize;
-        let keys = || self.nodes().iter().filter_map(Node::entry).map(|(key, _)| key).chain([new_key]);
-        let (fields, numbers) =
-            keys().fold((0, 0), |(all, numbers), key| (all + 1, numbers + usize::from(key.is_number())));
+        let (mut fields, mut numbers) = (1, usize::from(new_key.is_number()));
+        for node in self.nodes() {
+            let is_used = !node.value.get().is_nil();
+            fields += usize::from(is_used);
+            numbers += usize::from(is_used & node.key.get().is_number());
+        }
         if filled + numbers == 0 {
             return (0, fields);
         }
@@ -68,7 +71,14 @@ impl Table {
             return ((filled + 1).next_power_of_two(), fields - 1);
         }
         let mut counts = [0; MAX_BITS + 1];
-        keys().filter_map(bucket).for_each(|bucket| counts[bucket] += 1);
+        bucket(new_key).into_iter().for_each(|bucket| counts[bucket] += 1);
+        for node in self.nodes() {
+            if let Some((key, _)) = node.entry()
+                && let Some(bucket) = bucket(key)
+            {
+                counts[bucket] += 1;
+            }
+        }
         let candidates = filled + counts.iter().sum::<usize>();
         let (array, mut so_far, mut best) = (self.used_array(), 0, (0, 0));
         for (bits, count) in

@@ -23,6 +23,26 @@ fn repeat(
     })
 }
 
+step!(
+    /// Comes before an op that may lead into a later block, so that long code without loops polls too.
+    Toll, |vm, pc, r, f, next| {
+        const COST: i32 = 32;
+        vm.budget -= COST;
+        if !vm.ends_chain() {
+            return next(vm, pc, r, f);
+        }
+        apart!(vm, pc, r, f, {
+            vm.stack.current_mut().pc = pc.0;
+            // `top` may be the end of an open list, which only an error gives up.
+            if vm.budget < 0 && let Err(unwind) = vm.poll() {
+                vm.stack.top = r.from(f.code.registers).0;
+                return Exit::Unwind(unwind);
+            }
+            Exit::Continue
+        })
+    }
+);
+
 step!(JumpBack, |vm, pc, r, f, next| repeat(vm, pc, r, f, next));
 
 /// A test takes the jump after it, whose target it has too, or else skips it.
@@ -133,7 +153,12 @@ step!(
                     state.set(4u8, value);
                     return repeat(vm, pc.next(), r, f, go);
                 }
-                Ok(None) => return go(vm, pc.skip(2), r, f),
+                Ok(None) => {
+                    if iterator != vm.ipairs_step {
+                        vm.spend(table.scan_cost());
+                    }
+                    return go(vm, pc.skip(2), r, f);
+                }
                 Err(_) => {}
             }
         }
@@ -141,7 +166,7 @@ step!(
             let state = r.from(pc.a);
             (0..3u8).for_each(|index| state.set(index + 3, state.get(index)));
             vm.stack.top = state.from(6u8).0;
-            attempt!(vm.call_pushed(2, pc.c.into()));
+            attempt!(vm.call_at(state.from(3u8), pc.c.into()));
             let state = vm.registers().from(pc.a);
             match state.get(3u8).present() {
                 Some(key) => {

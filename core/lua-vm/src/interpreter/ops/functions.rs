@@ -3,6 +3,7 @@
 use super::*;
 use crate::heap::Native;
 use crate::stack::{ALL, FROM_RUST};
+use crate::vm::Unwind;
 
 #[inline(always)]
 fn argument_count(vm: &Vm, pc: Pc, arguments: Registers, is_open: bool) -> usize {
@@ -22,6 +23,16 @@ fn shortcut(vm: &mut Vm, at: Registers, count: usize) -> Option<Value> {
 fn call_any(vm: &mut Vm, pc: Pc, r: Registers, f: Gc<Closure>) -> Exit {
     let (at, wanted) = (r.from(pc.a), pc.word.get() as u16);
     let count = argument_count(vm, pc, at.from(1u8), pc.b == 0);
+    if at.get(0u8) == vm.yield_function
+        && vm.depth == vm.yield_depth
+        && vm.stack.frame < vm.stack.last_frame
+        && !vm.has_hooks
+    {
+        (vm.stack.current_mut().pc, vm.stack.top) = (pc.0, at.from(1 + count).0);
+        vm.push_native_frame(at.get(0u8), at, wanted);
+        return Exit::Unwind(Unwind::Yield);
+    }
+    vm.takes_first_result = wanted <= 1;
     if (wanted <= 1 || wanted == ALL)
         && let Some(result) = shortcut(vm, at, count)
     {
@@ -108,6 +119,10 @@ step!(TailCall, |vm, pc, r, f, next| {
 #[inline(always)]
 fn go_after_call(vm: &mut Vm) -> Exit {
     let (pc, r, f) = vm.cursor();
+    if vm.ends_chain() {
+        std::hint::cold_path();
+        return continue_at(vm, pc.next());
+    }
     go(vm, pc.next(), r, f)
 }
 

@@ -195,6 +195,7 @@ impl Vm {
         if let Some((_, pattern)) = self.library.patterns.0.get(&key) {
             return pattern.clone();
         }
+        self.spend(text.len() / 4);
         let pattern = Rc::new(Pattern::compile(text.bytes(), may_anchor));
         if self.library.patterns.0.len() >= KEPT {
             self.library.patterns.0.clear();
@@ -293,8 +294,12 @@ impl<'a> Matcher<'a> {
                 }
                 Item::Open(index) | Item::Position(index) => self.spans[*index].0 = at as u32,
                 Item::Close(index) => self.spans[*index].1 = at as u32,
-                Item::Again(index) if subject[at..].starts_with(self.captured(*index)) => {
-                    at += self.captured(*index).len()
+                Item::Again(index) => {
+                    vm.charge(self.captured(*index).len() / 64)?;
+                    if !subject[at..].starts_with(self.captured(*index)) {
+                        return Ok(None);
+                    }
+                    at += self.captured(*index).len();
                 }
                 Item::Balanced(open, close) if subject.get(at) == Some(open) => {
                     let mut depth = 1;

@@ -109,6 +109,7 @@ pub(super) fn gsub(vm: &mut Vm) -> Res<usize> {
 fn replace(vm: &mut Vm, out: &mut Vec<u8>, matcher: &Matcher, found: Span, replacement: Value) -> Res<()> {
     let whole = &matcher.subject[found.0..found.1];
     if let Some(template) = replacement.string() {
+        vm.spend(template.len() / 16);
         let mut bytes = template.bytes().iter().copied();
         while let Some(byte) = bytes.next() {
             match (byte == b'%').then(|| bytes.next().unwrap_or(0)) {
