@@ -61,7 +61,7 @@ impl Vm {
 
     /// `wait` is the length of the sleep that follows.
     pub(crate) fn offer_vitals(&mut self, wait: Duration) {
-        if self.host.wants_vitals(wait) {
+        if !self.debug_skips_vitals(wait) && self.host.wants_vitals(wait) {
             self.show_vitals(wait);
         }
     }

@@ -18,8 +18,6 @@ use crate::run::panel::Feed;
 use crate::run::pins::Pin;
 use crate::run::utf8::Utf8Decoder;
 
-/// A busy program comes by so often that the panel is only thought of now and then.
-const POLLS_PER_LOOK: u32 = 64;
 const EDGES_PER_BATCH: usize = 256;
 
 #[derive(Clone)]
@@ -30,7 +28,6 @@ struct Shown {
     audience: Audience,
     panel: Feed,
     skips_sleeps: bool,
-    polls: u32,
     edges: Vec<PinChange>,
     /// Of standard output, and of standard error.
     decoders: [Utf8Decoder; 2],
@@ -71,14 +68,13 @@ impl DebugConsole {
         let (board, skips_sleeps) = (launch.options.board, launch.options.fast);
         let audience = Audience::through(tell, launch.started());
         audience.started();
-        let (polls, edges, decoders, pins, hosts_counts) = Default::default();
+        let (edges, decoders, pins, hosts_counts) = Default::default();
         let panel = start_panel(board);
         Self(Rc::new(RefCell::new(Shown {
             board,
             audience,
             panel,
             skips_sleeps,
-            polls,
             edges,
             decoders,
             pins,
@@ -171,11 +167,6 @@ impl Console for DebugConsole {
         let shown = &mut *self.0.borrow_mut();
         // The longest wait stands for one for input, which is real in any case.
         let wait = if shown.skips_sleeps && wait < Duration::MAX { Duration::ZERO } else { wait };
-        let is_skipped = wait.is_zero() && !shown.polls.is_multiple_of(POLLS_PER_LOOK);
-        shown.polls = shown.polls.wrapping_add(1);
-        if is_skipped {
-            return false;
-        }
         shown.pass_edges();
         shown.panel.wants_vitals(wait)
     }

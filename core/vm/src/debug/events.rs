@@ -17,6 +17,8 @@ use crate::vm::Vm;
 
 /// A poll comes so often that only one in so many asks the client.
 const POLLS_PER_LOOK: u64 = 4;
+/// The same for the panel of a busy program. It is prime, so that no short loop always misses it.
+const BEATS_PER_VITALS: u64 = 61;
 
 #[derive(Clone, Copy)]
 pub(super) enum Event<'a> {
@@ -52,9 +54,18 @@ impl Vm {
         debugger.allowance.is_none()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn debug_poll(&mut self) -> Res<()> {
         self.beat(false, false)
+    }
+
+    /// Whether to spare the host, and the journal, a question. The longest wait stands for one for input.
+    #[inline]
+    pub(crate) fn debug_skips_vitals(&self, wait: Duration) -> bool {
+        self.debugger.as_ref().is_some_and(|debugger| {
+            let is_busy = wait.is_zero() || self.machine.clock.skips_sleeps && wait < Duration::MAX;
+            is_busy && debugger.progress.beat % BEATS_PER_VITALS != 1
+        })
     }
 
     /// Before a wait that the host may cut short for the debugger.
