@@ -12,6 +12,7 @@ use crate::{options, run};
 pub const TESTS: &[(&str, fn())] = &[
     ("an error names its line", an_error_names_its_line),
     ("a deep traceback has a gap", a_deep_traceback_has_a_gap),
+    ("extra arguments overflow the stack", extra_arguments_overflow_the_stack),
     ("arguments, input and exit", arguments_input_and_exit),
     ("a full heap is an error", a_full_heap_is_an_error),
     ("Ctrl-C reaches every loop", ctrl_c_reaches_every_loop),
@@ -38,6 +39,16 @@ fn a_deep_traceback_has_a_gap() {
     let calls = |count| "\ta.lua:1: in function 'f'\n".repeat(count);
     let levels = format!("{}\t...\n{}\ta.lua:1: in main chunk\n\t[C]: ?\n", calls(10), calls(8));
     assert_eq!(errors, format!("lua: a.lua:1: stack overflow\nstack traceback:\n{levels}"));
+}
+
+fn extra_arguments_overflow_the_stack() {
+    let source = "local depth = 0
+                  local function f(...) depth = depth + 1 return 1 + f(...) end
+                  print(select(2, pcall(f, unpack({}, 1, 7000))), depth < 1300)";
+    assert_eq!(
+        run(TestHost::default(), &options(&UNIX, "a.lua"), source).1,
+        "a.lua:2: stack overflow\ttrue\n"
+    );
 }
 
 fn arguments_input_and_exit() {

@@ -1,5 +1,7 @@
 //! Bytes to tokens. A faulty token is still given, so that the parser can go on.
 
+use std::sync::LazyLock;
+
 use ferrule_syntax::{Symbol, Symbols};
 use text_size::{TextRange, TextSize};
 
@@ -10,11 +12,14 @@ use crate::{MAX_ERRORS, number};
 
 /// A tree that has only tokens, comments and the lexer's errors, for the text from `start` on.
 pub fn lex(source: &[u8], start: usize) -> Tree {
+    static SEEDED: LazyLock<Symbols> = LazyLock::new(|| {
+        Symbols::starting_with(T::KEYWORDS.iter().map(|it| it.text()).chain(["self", "arg"]))
+    });
     let tree = Tree {
         body: Default::default(),
-        tokens: Vec::with_capacity(source.len() / 6),
+        tokens: Vec::with_capacity(source.len() / 6 + 16),
         comments: Vec::from_iter((start > 0).then(|| range(0, start))),
-        symbols: Symbols::starting_with(T::KEYWORDS.iter().map(|it| it.text()).chain(["self", "arg"])),
+        symbols: SEEDED.clone(),
         errors: Vec::new(),
         abandoned: false,
         exprs: Vec::new(),

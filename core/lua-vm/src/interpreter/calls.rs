@@ -15,8 +15,8 @@ const MAX_DEPTH: u32 = 200;
 const HANDLER_FRAMES: usize = 200;
 const HANDLER_DEPTH: u32 = 25;
 const HANDLER_SLOTS: usize = 1 << 20;
-/// However they are divided among frames.
-const MAX_SLOTS: usize = 16 << 20;
+/// More than the most frames have registers, so only extra arguments can pass it.
+const MAX_SLOTS: usize = 8 << 20;
 const NATIVE_COST: i32 = 10;
 
 impl Vm {
@@ -98,12 +98,15 @@ impl Vm {
         let code = closure.code;
         self.make_room_for_frame()?;
         if self.stack.top.wrapping_add(code.registers + code.parameters) > self.stack.end {
-            at = self.make_room_for_registers(at, code.registers + code.parameters)?;
+            at = self.make_room_for_registers(at, code.registers + code.parameters);
         }
         let (arguments, mut base) = (at.from(1u8), at.from(1u8));
         let count = arguments.count_to(self.stack.top);
         let given = count.min(code.parameters);
         if code.is_vararg {
+            if self.stack.len() > MAX_SLOTS {
+                self.check_slots()?;
+            }
             // The extra arguments stay where they are, below the registers.
             base = arguments.from(count.max(code.parameters));
             for index in 0..given {
@@ -122,6 +125,12 @@ impl Vm {
     }
 
     #[cold]
+    fn check_slots(&mut self) -> Res<()> {
+        let is_spared = self.is_handling && self.stack.len() <= MAX_SLOTS + HANDLER_SLOTS;
+        if is_spared { Ok(()) } else { Err(self.runtime_error("stack overflow")) }
+    }
+
+    #[cold]
     fn poll_at_entry(&mut self, top: Registers) -> Res<()> {
         self.stack.top = top.0;
         if self.has_hooks {
@@ -132,14 +141,11 @@ impl Vm {
     }
 
     #[cold]
-    fn make_room_for_registers(&mut self, at: Registers, count: usize) -> Res<Registers> {
-        if self.stack.len() > MAX_SLOTS + if self.is_handling { HANDLER_SLOTS } else { 0 } {
-            return Err(self.runtime_error("stack overflow"));
-        }
+    fn make_room_for_registers(&mut self, at: Registers, count: usize) -> Registers {
         let index = self.stack.index_of(at.0);
         self.stack.reserve(count);
         self.note_stack_growth();
-        Ok(self.slot(index))
+        self.slot(index)
     }
 
     #[inline(never)]
