@@ -68,6 +68,7 @@ fn a_full_heap_is_an_error() {
     for filler in [
         "t[#t + 1] = 1",
         "t = { t }",
+        "t = { t, newproxy(true) } getmetatable(t[2]).__gc = function() local _ = { 1, 2, 3 } end",
         "s = s .. s",
         "s = s:rep(1e9)",
         "local f = t; t = function() return f end",

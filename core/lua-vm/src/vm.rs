@@ -196,9 +196,13 @@ impl Vm {
     }
 
     fn run_finalizers(&mut self) -> Res<()> {
-        if std::mem::replace(&mut self.is_finalizing, true) {
+        if self.finalizable.is_empty() || std::mem::replace(&mut self.is_finalizing, true) {
             return Ok(());
         }
+        // The heap may be full of what only waits for them, so they get room of their own.
+        let limit = self.heap.limit;
+        self.heap.limit = limit.saturating_add(limit / 2);
+        self.heap.plan_collection(0);
         let mut result = Ok(());
         while result.is_ok()
             && let Some(userdata) = self.finalizable.pop_front()
@@ -207,7 +211,8 @@ impl Vm {
                 result = self.call(finalizer, &[userdata.into()]).map(drop);
             }
         }
-        self.is_finalizing = false;
+        (self.is_finalizing, self.heap.limit) = (false, limit);
+        self.heap.plan_collection(0);
         result
     }
 
