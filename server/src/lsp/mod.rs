@@ -37,7 +37,7 @@ use self::backend::Backend;
 /// Serves one editor until it says `exit` or goes away.
 pub fn serve(board_flag: Option<&'static Board>) -> anyhow::Result<ExitCode> {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    share_one_heap();
+    tune_allocator();
     let level = std::env::var("FERRULE_LOG").ok().and_then(|level| level.parse().ok());
     tracing_subscriber::fmt()
         .with_writer(std::io::stderr)
@@ -59,10 +59,19 @@ pub fn serve(board_flag: Option<&'static Board>) -> anyhow::Result<ExitCode> {
     Ok(if shut_down { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-/// Whichever thread asks first analyses an edit. With glibc's heap per thread, each would keep room for that.
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 #[expect(unsafe_code)]
-fn share_one_heap() {
-    // SAFETY: this sets one of the allocator's numbers, and no other thread has started yet.
-    unsafe { libc::mallopt(libc::M_ARENA_MAX, 1) };
+fn tune_allocator() {
+    let settings = [
+        // Whichever thread asks first analyses an edit. With a heap per thread, each would keep room for that.
+        (libc::M_ARENA_MAX, 1),
+        // Each key frees the last analysis and makes one as large, so giving its pages back only costs time.
+        (libc::M_TRIM_THRESHOLD, 16 << 20),
+        (libc::M_MMAP_THRESHOLD, 4 << 20),
+        (libc::M_MXFAST, 0),
+    ];
+    for (setting, value) in settings {
+        // SAFETY: this sets one of the allocator's numbers, and no other thread has started yet.
+        unsafe { libc::mallopt(setting, value) };
+    }
 }
