@@ -121,7 +121,7 @@ fn says_why_it_could_not_run() {
     project.write("huge.py", vec![b'\n'; (16 << 20) + 1]);
     for (args, reason) in [
         (&["run", "absent.py"][..], "cannot run absent.py"),
-        (&["run", "init.lua"], "does not read Lua"),
+        (&["run", "absent.lua"], "cannot run absent.lua"),
         (&["run", "bad"], "cannot run bad"),
         (&["run", "huge.py"], "16 MiB"),
         (&["run", "bad/main.py"], "ferrule.toml:1:9"),
