@@ -180,9 +180,9 @@ end = 1
             debugger.events.iter().map(|it| &it["body"]).rfind(|it| is_it(it)).cloned()
         };
         let pins = items(&last(|it| it["sample"].is_object()).unwrap()["sample"]["pins"]);
-        let parts =
-            items(&last(|it| it["parts"].as_array().is_some_and(|it| it.len() == 2)).unwrap()["parts"]);
-        let led = parts.iter().find(|it| it["id"] == "led").unwrap();
+        // A stop's parts may come in several events.
+        let parts = debugger.events.iter().filter_map(|it| it["body"]["parts"].as_array()).flatten();
+        let led = parts.rev().find(|it| it["id"] == "led").unwrap();
         json!([
             pins[15]["high"],
             led["level"],

@@ -207,7 +207,11 @@ export class Window {
 
   /** Types at the end of the open file. */
   async append(text: string): Promise<void> {
-    await this.page.locator(".editor-instance .view-lines").click({ position: { x: 400, y: 5 } });
+    // A click does not always move the focus, as when a code lens appears under it.
+    await eventually(async () => {
+      await this.page.locator(".editor-instance .view-lines").click({ position: { x: 400, y: 5 } });
+      await this.page.locator(".editor-instance .monaco-editor.focused").waitFor({ timeout: 1000 });
+    });
     await this.page.keyboard.press("Control+End");
     await this.page.keyboard.type(text);
   }
