@@ -55,6 +55,42 @@ pub enum Condition {
     AboveEqual,
 }
 
+impl Condition {
+    /// Of integers, the condition that holds when this one's truth is `when`.
+    pub fn being(self, when: bool) -> Self {
+        match self {
+            _ if when => self,
+            Self::Equal => Self::NotEqual,
+            Self::NotEqual => Self::Equal,
+            Self::Less => Self::MoreEqual,
+            Self::LessEqual => Self::More,
+            Self::More => Self::LessEqual,
+            Self::MoreEqual => Self::Less,
+            Self::Below => Self::AboveEqual,
+            Self::BelowEqual => Self::Above,
+            Self::Above => Self::BelowEqual,
+            Self::AboveEqual => Self::Below,
+        }
+    }
+
+    #[inline(never)]
+    pub fn holds(self, left: u32, right: u32) -> bool {
+        let (a, b) = (left as i32, right as i32);
+        match self {
+            Self::Equal => a == b,
+            Self::NotEqual => a != b,
+            Self::Less => a < b,
+            Self::LessEqual => a <= b,
+            Self::More => a > b,
+            Self::MoreEqual => a >= b,
+            Self::Below => left < right,
+            Self::BelowEqual => left <= right,
+            Self::Above => left > right,
+            Self::AboveEqual => left >= right,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Conversion {
     /// A condition's truth as a word of 0 or 1.

@@ -5,9 +5,10 @@
 
 use ferrule_compiler::bytecode::{ArgCount, BinaryOp, Collection, UnaryOp};
 use ferrule_compiler::viper::Type;
+use ferrule_native::Condition;
 
 use super::CodeId;
-use super::word::{Source, Test, WordOp};
+use super::word::{Source, WordOp};
 use crate::address_space::Width;
 use crate::qstr::Qstr;
 use crate::value::Value;
@@ -411,7 +412,7 @@ pub(crate) enum Op {
         right: Source,
     },
     BranchWord {
-        test: Test,
+        test: Condition,
         left: Reg,
         right: Source,
         jump: Jump,

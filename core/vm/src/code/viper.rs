@@ -4,13 +4,14 @@
 
 use ferrule_compiler::bytecode::{BinaryOp, Instruction as I, UnaryOp};
 use ferrule_compiler::viper::{Type, Types};
+use ferrule_native::Condition;
 
 use super::Malformed;
 use super::flow::State;
 use super::op::{Jump, Op, Reg};
 use super::stack::Operand;
 use super::translate::Translator;
-use super::word::{Source, Test, WordOp};
+use super::word::{Source, WordOp};
 use crate::address_space::Width;
 use crate::value::Value;
 
@@ -197,7 +198,7 @@ impl Translator<'_> {
     pub(super) fn truth_jump(&self) -> fn(bool, Reg, Jump) -> Op {
         if is_word(self.type_under(0)) {
             |when, left, jump| Op::BranchWord {
-                test: Test::NotEqual.being(when),
+                test: Condition::NotEqual.being(when),
                 left,
                 right: Source::Const(0),
                 jump,

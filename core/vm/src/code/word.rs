@@ -2,6 +2,7 @@
 
 use ferrule_boards::Board;
 use ferrule_compiler::bytecode::BinaryOp;
+use ferrule_native::Condition;
 
 use super::op::Reg;
 
@@ -25,70 +26,20 @@ pub(crate) enum WordOp {
     ShiftLeft,
     ShiftRight,
     ShiftRightUnsigned,
-    Compare(Test),
+    Compare(Condition),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Test {
-    Equal,
-    NotEqual,
-    Less,
-    LessEqual,
-    More,
-    MoreEqual,
-    Below,
-    BelowEqual,
-    Above,
-    AboveEqual,
-}
-
-impl Test {
-    pub(crate) fn of(op: BinaryOp, is_unsigned: bool) -> Option<Self> {
-        let [signed, unsigned] = match op {
-            BinaryOp::Equal => [Self::Equal; 2],
-            BinaryOp::NotEqual => [Self::NotEqual; 2],
-            BinaryOp::Less => [Self::Less, Self::Below],
-            BinaryOp::LessEqual => [Self::LessEqual, Self::BelowEqual],
-            BinaryOp::More => [Self::More, Self::Above],
-            BinaryOp::MoreEqual => [Self::MoreEqual, Self::AboveEqual],
-            _ => return None,
-        };
-        Some(if is_unsigned { unsigned } else { signed })
-    }
-
-    /// The test that holds when this one's truth is `when`.
-    pub(crate) fn being(self, when: bool) -> Self {
-        match self {
-            _ if when => self,
-            Self::Equal => Self::NotEqual,
-            Self::NotEqual => Self::Equal,
-            Self::Less => Self::MoreEqual,
-            Self::LessEqual => Self::More,
-            Self::More => Self::LessEqual,
-            Self::MoreEqual => Self::Less,
-            Self::Below => Self::AboveEqual,
-            Self::BelowEqual => Self::Above,
-            Self::Above => Self::BelowEqual,
-            Self::AboveEqual => Self::Below,
-        }
-    }
-
-    #[inline(never)]
-    pub(crate) fn holds(self, left: u32, right: u32) -> bool {
-        let (a, b) = (left as i32, right as i32);
-        match self {
-            Self::Equal => a == b,
-            Self::NotEqual => a != b,
-            Self::Less => a < b,
-            Self::LessEqual => a <= b,
-            Self::More => a > b,
-            Self::MoreEqual => a >= b,
-            Self::Below => left < right,
-            Self::BelowEqual => left <= right,
-            Self::Above => left > right,
-            Self::AboveEqual => left >= right,
-        }
-    }
+pub(crate) fn condition_of(op: BinaryOp, is_unsigned: bool) -> Option<Condition> {
+    let [signed, unsigned] = match op {
+        BinaryOp::Equal => [Condition::Equal; 2],
+        BinaryOp::NotEqual => [Condition::NotEqual; 2],
+        BinaryOp::Less => [Condition::Less, Condition::Below],
+        BinaryOp::LessEqual => [Condition::LessEqual, Condition::BelowEqual],
+        BinaryOp::More => [Condition::More, Condition::Above],
+        BinaryOp::MoreEqual => [Condition::MoreEqual, Condition::AboveEqual],
+        _ => return None,
+    };
+    Some(if is_unsigned { unsigned } else { signed })
 }
 
 /// The bits of a shift's count that the board's processor looks at.
@@ -111,7 +62,7 @@ impl WordOp {
             BinaryOp::Lshift => Self::ShiftLeft,
             BinaryOp::Rshift if is_unsigned => Self::ShiftRightUnsigned,
             BinaryOp::Rshift => Self::ShiftRight,
-            op => Self::Compare(Test::of(op, is_unsigned)?),
+            op => Self::Compare(condition_of(op, is_unsigned)?),
         })
     }
 

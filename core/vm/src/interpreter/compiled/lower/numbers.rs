@@ -4,10 +4,9 @@ use ferrule_compiler::bytecode::{BinaryOp, UnaryOp};
 use ferrule_native::{Cell, Condition, Conversion, Operator, Val};
 use ferrule_numbers::FloatWidth;
 
-use super::words::condition;
 use super::{Kind, Lowering, Operand};
 use crate::code::op::{Binary, Branch, Jump, Op, Reg};
-use crate::code::word::Test;
+use crate::code::word::condition_of;
 use crate::interpreter::compiled::runtime;
 use crate::interpreter::compiled::site::Case;
 use crate::types;
@@ -128,7 +127,7 @@ impl Lowering<'_> {
                 let code = self.out.word(op as u32);
                 (self.shortcut(runtime::binary(op), &[left, right, code]), Kind::Scalar)
             }
-            _ if op == BinaryOp::Is || Test::of(op, false).is_some() => {
+            _ if op == BinaryOp::Is || condition_of(op, false).is_some() => {
                 let test = self.compare(op, operands, case);
                 (self.boolean(test), Kind::Scalar)
             }
@@ -196,7 +195,7 @@ impl Lowering<'_> {
             let op = self.out.word(op as u32);
             return self.free_shortcut(runtime::compare, &[left, right, op]);
         }
-        self.out.compare(Test::of(op, false).map_or(Condition::Equal, condition), left, right)
+        self.out.compare(condition_of(op, false).unwrap_or(Condition::Equal), left, right)
     }
 
     fn truth(&mut self, src: Reg, case: Case) -> Val {
@@ -246,7 +245,7 @@ impl Lowering<'_> {
         let step = self.out.word((2 * i32::from(step)) as u32);
         let next = self.checked(Operator::Add, now, step);
         self.set(counter, next, Kind::Int);
-        let test = self.out.compare(Test::of(op, false).map_or(Condition::Equal, condition), next, limit);
+        let test = self.out.compare(condition_of(op, false).unwrap_or(Condition::Equal), next, limit);
         self.edge_with(test, when, self.target(jump), jump.cost, |this| this.set(variable, next, Kind::Int));
         self.edge(self.position + 2, 0);
     }

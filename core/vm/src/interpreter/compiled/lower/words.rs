@@ -6,7 +6,7 @@ use ferrule_native::{Cell, Condition, Conversion, Operator, Val};
 use super::{Kind, Lowering, Operand};
 use crate::address_space::Width;
 use crate::code::op::{Op, Reg};
-use crate::code::word::{Source, Test, WordOp, shift_mask};
+use crate::code::word::{Source, WordOp, shift_mask};
 use crate::heap::ADDRESS_MASK;
 use crate::interpreter::compiled::runtime;
 use crate::interpreter::compiled::site::{Case, Dividends};
@@ -26,21 +26,6 @@ pub(super) struct Checked {
     offset: Val,
 }
 
-pub(super) fn condition(test: Test) -> Condition {
-    match test {
-        Test::Equal => Condition::Equal,
-        Test::NotEqual => Condition::NotEqual,
-        Test::Less => Condition::Less,
-        Test::LessEqual => Condition::LessEqual,
-        Test::More => Condition::More,
-        Test::MoreEqual => Condition::MoreEqual,
-        Test::Below => Condition::Below,
-        Test::BelowEqual => Condition::BelowEqual,
-        Test::Above => Condition::Above,
-        Test::AboveEqual => Condition::AboveEqual,
-    }
-}
-
 impl Lowering<'_> {
     /// False, like the others, if the op is not of this kind.
     pub(super) fn word_case(&mut self, op: Op, case: Case) -> bool {
@@ -52,7 +37,7 @@ impl Lowering<'_> {
             }
             Op::BranchWord { test, left, right, jump } => {
                 let (left, right) = (self.get(left), self.source(right));
-                let test = self.out.compare(condition(test), left, right);
+                let test = self.out.compare(test, left, right);
                 self.branch(test, true, jump);
             }
             Op::LoadWord { width, dst, base, index } => {
@@ -124,7 +109,7 @@ impl Lowering<'_> {
                 return self.divide(left, right, false);
             }
             WordOp::Compare(test) => {
-                let truth = self.out.compare(condition(test), left, right);
+                let truth = self.out.compare(test, left, right);
                 return self.out.convert(Conversion::TruthToWord, truth);
             }
         };
