@@ -114,7 +114,7 @@ fn plan(args: &Args, board_flag: Option<&'static Board>) -> anyhow::Result<Vec<J
                 target.shown = argument.to_string_lossy().into_owned();
             }
             let is_lua = Language::of(&target.path) == Language::Lua;
-            if is_folder && is_lua && runs_nodemcu(target.project.board) {
+            if is_folder && is_lua && target.project.board.runs_nodemcu() {
                 continue;
             }
             let base = if is_folder { &root } else { root.parent().unwrap_or(&root) };
@@ -160,12 +160,8 @@ fn build(Job { target, output }: &Job, args: &Args) -> Result<(), Failure> {
         .map_err(Failure::CouldNotRun)
 }
 
-fn runs_nodemcu(board: &Board) -> bool {
-    board.lua().name != ferrule_boards::lua::STANDARD.name
-}
-
 fn lua_chunk(Target { shown, project, .. }: &Target, source: &[u8], name: &str) -> Result<Vec<u8>, Failure> {
-    if runs_nodemcu(project.board) {
+    if project.board.runs_nodemcu() {
         return Err(Failure::CouldNotRun(anyhow::anyhow!(
             "cannot build {shown}: NodeMCU loads only its own chunks, which `node.compile` makes; for luac's, pass --board unix"
         )));

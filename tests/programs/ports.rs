@@ -48,7 +48,7 @@ fn run(board: &str, parts: &[PartSpec], source: &str) -> (String, Vec<PartView>)
     let options = RunOptions { time_limit, parts: parts.to_vec(), ..options(board, "main.py") };
     let (host, source) = (TestHost::default(), format!("from machine import *\nimport time\n{source}"));
     let record = host.record.clone();
-    let (outcome, views) = ferrule_vm::run_and_view(&options, source.as_bytes(), Box::new(host));
+    let (outcome, views, _) = ferrule_vm::run_and_profile(&options, source.as_bytes(), Box::new(host), false);
     assert_eq!(outcome, Outcome::Finished, "{}", board.name);
     (String::from_utf8(record.take().stdout).unwrap(), views)
 }

@@ -35,6 +35,11 @@ impl Board {
             _ => &STANDARD,
         }
     }
+
+    /// Whether its Lua is NodeMCU's, and not the standard one.
+    pub fn runs_nodemcu(&self) -> bool {
+        self.lua().name != STANDARD.name
+    }
 }
 
 #[derive(Debug)]

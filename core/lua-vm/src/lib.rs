@@ -32,7 +32,7 @@ pub const DEFAULT_HEAP_BYTES: u32 = 2 << 30;
 /// Runs a script, which may be precompiled, on a freshly started board. Gives how the parts look at the end.
 pub fn run(options: &RunOptions, source: &[u8], mut host: Box<dyn Host>) -> (Outcome, Vec<PartView>) {
     let machine = options.machine(host.as_mut()).with_parts(host.as_mut(), &options.parts);
-    if nodemcu::runs_on(options.board) {
+    if options.board.runs_nodemcu() {
         return nodemcu::run(options, source, machine, host);
     }
     let mut vm = Vm::new(options, machine, host);
@@ -95,7 +95,7 @@ impl Vm {
         let Err(error) = result else { return Ok(None) };
         let text = self.to_text(error);
         let message = text.map_or(&b"(error object is not a string)"[..], |text| text.bytes());
-        if !error.is_nil() || nodemcu::runs_on(self.board) {
+        if !error.is_nil() || self.board.runs_nodemcu() {
             report(self, message, if text.is_some() { &traceback } else { &[] });
         }
         // `error(message, 2)` blames a caller, and the message starts with its place.

@@ -53,30 +53,20 @@ pub type Outcome = ferrule_machine::Outcome<CompileError>;
 
 /// Runs a script on a freshly started board, and again after each reset. One whose name ends in `.mpy` is compiled already.
 pub fn run(options: &RunOptions, source: &[u8], host: Box<dyn Host>) -> Outcome {
-    run_and_view(options, source, host).0
+    run_and_profile(options, source, host, false).0
 }
 
-/// As [`run`], and gives how the parts look at the end.
-pub fn run_and_view(options: &RunOptions, source: &[u8], host: Box<dyn Host>) -> (Outcome, Vec<PartView>) {
-    let (outcome, vm) = run_to_end(options, source, host, false);
-    (outcome, vm.machine.part_views())
-}
-
-/// As [`run_and_view`], and with `is_profiled` gives what took the heap and the time. The program cannot tell.
+/// As [`run`], and gives how the parts look at the end, and with `is_profiled` what took the heap and the time.
 pub fn run_and_profile(
     options: &RunOptions,
     source: &[u8],
     host: Box<dyn Host>,
     is_profiled: bool,
 ) -> (Outcome, Vec<PartView>, Option<profiling::Profile>) {
-    let (outcome, mut vm) = run_to_end(options, source, host, is_profiled);
-    (outcome, vm.machine.part_views(), vm.finish_profile())
-}
-
-fn run_to_end(options: &RunOptions, source: &[u8], host: Box<dyn Host>, is_profiled: bool) -> (Outcome, Vm) {
     let mut vm = Vm::new(options, host).with_parts(options);
     vm.profiler = is_profiled.then(Box::default);
-    run_on(vm, options, source, Resume::Boot)
+    let (outcome, mut vm) = run_on(vm, options, source, Resume::Boot);
+    (outcome, vm.machine.part_views(), vm.finish_profile())
 }
 
 fn run_on(mut vm: Vm, options: &RunOptions, source: &[u8], mut from: Resume) -> (Outcome, Vm) {

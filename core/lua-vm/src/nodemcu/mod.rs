@@ -25,7 +25,7 @@ mod ws2812;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use ferrule_boards::{Board, Port};
+use ferrule_boards::Port;
 use ferrule_machine::{Host, Machine, PartView, ResetCause, RunOptions, Stream, Uncaught};
 
 use crate::value::Value;
@@ -34,10 +34,6 @@ use crate::{Outcome, library};
 
 /// How long the ESP8266's SDK lets one task run.
 const WATCHDOG_TIME: Duration = Duration::from_millis(3200);
-
-pub(crate) fn runs_on(board: &Board) -> bool {
-    board.lua().name == board.name
-}
 
 #[derive(Clone, Copy)]
 enum Shutdown {
